@@ -1,0 +1,1 @@
+"""Finds drawings in pixels and reads them."""

@@ -1,0 +1,114 @@
+"""Finds Markush marks by geometry: bonds that end inside a ring, and brackets with their counts."""
+
+import re
+from itertools import combinations
+
+import cv2
+import numpy as np
+from rdkit import Chem
+
+from chemextract.chem.formula import FLAT
+from chemextract.vision.figure import Figure, Mark, Stroke, distances_to_boxes
+from chemextract.vision.graph import Floats
+from chemextract.vision.text import Text
+from chemextract.vision.vocabulary import Node
+
+COUNT = re.compile(r"[a-z][0-9']?|\d{1,3}(-\d{1,3})?|[a-z][+-]\d")
+BRACKET_REACH = 0.3  # bond lengths from a bracket's crossing to its bond
+COUNT_REACH = 1.9  # bond lengths from there to the count, which stands at the bracket's foot
+LARGEST_RING = 8
+
+
+def rings_of(figure: Figure) -> list[list[Mark]]:
+    """The smallest rings, each in order around it."""
+    mol, index = Chem.RWMol(), {mark: number for number, mark in enumerate(figure.marks)}
+    for _ in figure.marks:
+        mol.AddAtom(Chem.Atom(0))
+    for stroke in figure.strokes:
+        mol.AddBond(index[stroke.a], index[stroke.b], Chem.BondType.SINGLE)
+    return [[figure.marks[number] for number in ring] for ring in Chem.GetSSSR(mol)]
+
+
+def ring_around(point: Floats, rings: list[list[Mark]]) -> list[Mark] | None:
+    holding = (
+        ring for ring in rings if cv2.pointPolygonTest(np.array([mark.xy for mark in ring]), point.tolist(), False) > 0
+    )
+    return min(holding, key=len, default=None)
+
+
+def floating_ends(figure: Figure, rings: list[list[Mark]]) -> dict[Mark, list[Mark]]:
+    """Each bare bond end that lies inside a ring of another fragment, with that ring."""
+    fragments = figure.fragments()
+    found = {}
+    for fragment in fragments if len(fragments) > 1 else ():
+        others = [ring for ring in rings if ring[0] not in fragment and len(ring) <= LARGEST_RING]
+        for mark in fragment:
+            if mark.kind == Node.VERTEX and len(mark.strokes) == 1 and (ring := ring_around(mark.xy, others)):
+                if ring_around(mark.neighbours()[0].xy, [ring]) is None:
+                    found[mark] = ring
+    return found
+
+
+def bracketed_units(figure: Figure) -> tuple[list[tuple[set[Mark], Text | None]], int]:
+    """The marks between each pair of brackets with their count, and how many brackets found no partner."""
+    if not len(figure.brackets) or not figure.strokes:
+        return [], 0
+    ends = np.array([stroke.ends for stroke in figure.strokes])
+    crossings = []
+    for point in figure.brackets:
+        distances = _distances_to_segments(point, ends)
+        if distances.min() < BRACKET_REACH * figure.bond_px:
+            crossings.append((figure.strokes[int(distances.argmin())], point))
+    options = [
+        (i, j, unit)
+        for i, j in combinations(range(len(crossings)), 2)
+        if (unit := _between(crossings[i][0], crossings[j][0]))
+    ]
+    counts = {
+        (i, j): _count_near(figure, max(crossings[i][1], crossings[j][1], key=lambda point: point[0]))
+        for i, j, _ in options
+    }
+    units, free, taken = [], set(range(len(crossings))), []
+    for i, j, unit in sorted(options, key=lambda option: (counts[option[:2]] is None, len(option[2]))):
+        if {i, j} <= free:
+            free -= {i, j}
+            count = counts[i, j] if id(counts[i, j]) not in taken else None
+            taken.append(id(count))
+            units.append((unit, count))
+    return units, len(free)
+
+
+def count_of(text: Text | None) -> str:
+    return (
+        next((flat for reading, _ in text.readings() if COUNT.fullmatch(flat := reading.translate(FLAT).lower())), "")
+        if text
+        else ""
+    )
+
+
+def _distances_to_segments(point: Floats, ends: Floats) -> Floats:
+    steps = ends[:, 1] - ends[:, 0]
+    along = (((point - ends[:, 0]) * steps).sum(1) / (steps**2).sum(1)).clip(0, 1)
+    return np.asarray(np.linalg.norm(ends[:, 0] + along[:, None] * steps - point, axis=1))
+
+
+def _between(first: Stroke, second: Stroke) -> set[Mark] | None:
+    """The smallest part that cutting both bonds sets free and that touches both."""
+    parts = []
+    for start in (first.a, first.b) if first is not second else ():
+        part = [start]
+        for mark in part:
+            part += [s.other(mark) for s in mark.strokes if s not in (first, second) and s.other(mark) not in part]
+        if first.other(start) not in part and (second.a in part) != (second.b in part):
+            parts.append(set(part))
+    return min(parts, key=len, default=None)
+
+
+def _count_near(figure: Figure, crossing: Floats) -> Text | None:
+    texts = [text for text in figure.loose_texts if COUNT.fullmatch(text.best.translate(FLAT).lower())]
+    if not texts:
+        return None
+    offsets = np.array([(text.box[:2] + text.box[2:]) / 2 for text in texts]) - crossing
+    distances = distances_to_boxes(crossing[None], np.array([text.box for text in texts]))[0]
+    distances = np.where(np.abs(offsets[:, 0]) < 1.2 * figure.bond_px, distances, np.inf)
+    return texts[int(distances.argmin())] if distances.min() < COUNT_REACH * figure.bond_px else None

@@ -1,0 +1,1 @@
+"""The renderer and the recipes that train the bundled models. Not shipped."""

@@ -1,0 +1,96 @@
+"""Cuts a drawing into patches, each with what the graph network should answer."""
+
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chemextract.vision.candidates import candidate_pairs
+from chemextract.vision.ink import Ink, rescale
+from chemextract.vision.vocabulary import BOND_PX, BOX_REACH, REVERSED_LINE, STRIDE, Line, Node
+from training.render.annotation import Annotation
+from training.render.sketch import Points, paste
+
+PATCH_PX = 112
+CELLS = PATCH_PX // STRIDE
+PEAK_SIGMA = 0.8  # cells
+BORDER_PX = 5  # what lies nearer than this to a patch's edge cannot be judged from it
+CENTRES = np.arange(CELLS) + 0.5
+Patch = dict[str, NDArray[np.generic]]
+
+
+def patches(ink: Ink, annotation: Annotation, rng: Random) -> Iterator[Patch]:
+    scale = BOND_PX * float(np.exp(np.clip(rng.gauss(0, 0.14), -0.33, 0.33))) / annotation.bond_length
+    ink, annotation = rescale(ink, scale), annotation.moved(scale)
+    bonds = annotation.bonds
+    unusual = [
+        annotation.nodes[bonds[bonds[:, 2] > Line.DOUBLE, 0]],
+        annotation.nodes[annotation.kinds > Node.PORT],
+        annotation.brackets,
+    ]
+    centres = np.concatenate([annotation.nodes, annotation.boxes.mean(1), *unusual * 2])
+    for _ in range(min(5, 1 + len(annotation.nodes) // 9)):
+        corner = centres[rng.randrange(len(centres))] - PATCH_PX / 2 + [rng.uniform(-20, 20), rng.uniform(-20, 20)]
+        spare = np.array(ink.shape[::-1]) - PATCH_PX
+        x, y = (
+            np.clip(corner, np.minimum(spare, 0), np.maximum(spare, 0)) + [rng.uniform(-6, 6), rng.uniform(-6, 6)]
+        ).astype(int)
+        patch = np.zeros((PATCH_PX, PATCH_PX), np.uint8)
+        paste(patch, ink, -x, -y)
+        yield _targets(patch, annotation.moved(1, (-x, -y)), rng)
+
+
+def _targets(patch: Ink, annotation: Annotation, rng: Random) -> Patch:
+    nodes = annotation.nodes / STRIDE
+    heat = np.stack([_peaks(points / STRIDE) for points in (annotation.nodes, annotation.brackets, annotation.circles)])
+    gaps = nodes[:, :, None, None] - np.stack(np.meshgrid(CENTRES, CENTRES))
+    distances = (gaps**2).sum(1)
+    nearest = distances.argmin(0)
+    kind = np.where(distances.min(0) < 1.3**2, annotation.kinds[nearest], -1)
+    offset = np.take_along_axis(gaps, nearest[None, None], 0)[0]
+    text, box, boxed = _text_planes(annotation)
+    inside = np.flatnonzero(((annotation.nodes > BORDER_PX) & (annotation.nodes < PATCH_PX - BORDER_PX)).all(1))
+    lines = np.zeros((len(nodes), len(nodes)), np.int64)
+    a, b, line = annotation.bonds.T
+    lines[a, b], lines[b, a] = line, np.take(REVERSED_LINE, line)
+    wanted = lines > 0
+    a, b = inside[candidate_pairs(annotation.nodes[inside], patch, BOND_PX).T]
+    wanted[a, b] = wanted[b, a] = True
+    pairs = inside[np.argwhere(np.triu(wanted[np.ix_(inside, inside)]))]
+    random = np.random.default_rng(rng.getrandbits(32))
+    pairs = np.where(random.random((len(pairs), 1)) < 0.5, pairs, pairs[:, ::-1])
+    return {
+        "ink": patch[None].astype(np.float32) * np.float32(rng.choice((1, 1, rng.uniform(0.7, 1))) / 255),
+        "heat": heat, "kind": kind, "offset": offset.astype(np.float32), "text": text, "box": box, "boxed": boxed,
+        "ends": (annotation.nodes[pairs] + random.normal(0, 0.6, (len(pairs), 2, 2))).astype(np.float32),
+        "line": lines[pairs[:, 0], pairs[:, 1]],
+    }  # fmt: skip
+
+
+def _peaks(points: Points) -> NDArray[np.float32]:
+    """A bump at each point, scaled so that its nearest cell is 1."""
+    if not len(points):
+        return np.zeros((CELLS, CELLS), np.float32)
+    squares = (points[:, :, None] - CENTRES) ** 2 - (points % 1 - 0.5)[:, :, None] ** 2
+    bumps = np.exp(-squares / (2 * PEAK_SIGMA**2))
+    return np.asarray((bumps[:, 1, :, None] * bumps[:, 0, None, :]).max(0), np.float32)
+
+
+def _text_planes(annotation: Annotation) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_]]:
+    text = np.zeros((CELLS * 2, CELLS * 2), np.float32)
+    box, boxed = np.zeros((4, CELLS, CELLS), np.float32), np.zeros((CELLS, CELLS), bool)
+    reach = BOX_REACH * BOND_PX / STRIDE
+    for strip, corners in zip(annotation.strips / (STRIDE / 2), annotation.boxes / STRIDE, strict=True):
+        middle, half = strip.mean(0), np.maximum((strip[1] - strip[0]) / 2, 0.85)
+        (x0, y0), (x1, y1) = np.clip(np.round([middle - half, middle + half]), 0, CELLS * 2).astype(int)
+        if x0 < x1 and y0 < y1:
+            text[y0:y1, x0:x1] = 1
+            rows, columns = slice(y0 // 2, (y1 + 1) // 2), slice(x0 // 2, (x1 + 1) // 2)
+            x, y = CENTRES[None, columns], CENTRES[rows, None]
+            for plane, distance in enumerate(
+                (x - corners[0, 0], y - corners[0, 1], corners[1, 0] - x, corners[1, 1] - y)
+            ):
+                box[plane, rows, columns] = np.minimum(distance, reach)
+            boxed[rows, columns] = True
+    return text.reshape(CELLS, 2, CELLS, 2).transpose(1, 3, 0, 2).reshape(4, CELLS, CELLS), box, boxed

@@ -1,0 +1,154 @@
+"""The training loop that every recipe shares: seeded, resumable and bounded by time."""
+
+import argparse
+import signal
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import cv2
+import torch
+from torch import Tensor, nn
+
+Batch = dict[str, Tensor]
+SAVE_EVERY_S = 60
+WARM_UP_STEPS = 40
+DECAY_SHARE = 0.6  # the rate holds, then falls to zero over this last share of the time
+AVERAGE_STEPS = 150  # the exported weights are a running mean over about this many steps
+
+
+def recipe_arguments(description: str | None, name: str, minutes: float) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the data folder; see docs/training.md")
+    parser.add_argument("--minutes", type=float, default=minutes, help="total training time, earlier starts included")
+    parser.add_argument("--run", type=Path, default=Path("runs") / name, help="holds the checkpoint and the export")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--workers", type=int, default=0, help="processes that render; a GPU needs several")
+    parser.add_argument("--rate", type=float, default=1.0, help="multiplies the learning rate")
+    return parser
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum whose step is orthogonalised. PyTorch's own takes only 2-D weights, and these are convolutions."""
+
+    def __init__(self, weights: Iterable[Tensor], lr: float, decay: float) -> None:
+        super().__init__(weights, {"lr": lr, "decay": decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for weight in (w for w in group["params"] if w.grad is not None):
+                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                momentum.lerp_(weight.grad, 0.1)
+                update = _orthogonalise(weight.grad.lerp(momentum, 0.9).flatten(1))
+                weight.mul_(1 - group["lr"] * group["decay"]).sub_(update.view(weight.shape), alpha=group["lr"])
+
+
+def _orthogonalise(matrix: Tensor) -> Tensor:
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalise(matrix.T).T.contiguous() * (matrix.shape[0] / matrix.shape[1]) ** 0.5
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(4):  # Newton-Schulz, with the coefficients that Keller Jordan published
+        gram = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+    return matrix
+
+
+class _Stream(torch.utils.data.IterableDataset[Batch]):
+    def __init__(self, batches: Callable[[Random], Iterator[Batch]], seed: str) -> None:
+        self.batches, self.seed = batches, seed
+
+    def __iter__(self) -> Iterator[Batch]:
+        worker = torch.utils.data.get_worker_info()
+        return self.batches(Random(f"{self.seed}/{worker.id if worker else 0}"))
+
+
+def train(
+    build: Callable[[], nn.Module],
+    batches: Callable[[Random], Iterator[Batch]],
+    losses: Callable[[Any, Batch], dict[str, Tensor]],
+    arguments: argparse.Namespace,
+) -> Any:
+    """Trains until `--minutes` are used or Ctrl-C, and returns the averaged model on the CPU."""
+    torch.set_num_threads(arguments.threads)
+    torch.set_flush_denormal(True)
+    cv2.setNumThreads(1)
+    torch.manual_seed(arguments.seed)
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    model = build().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    average = {name: value.clone() for name, value in model.state_dict().items()}
+    trainable = [p for p in model.parameters() if p.requires_grad]
+    hidden = {p for p in trainable if p.ndim > 1 and min(p.shape[:2]) >= 8 and p.shape[0] % 8 == 0}
+    optimisers = (
+        Muon([p for p in trainable if p in hidden], 0.012, decay=0.03),
+        torch.optim.AdamW([p for p in trainable if p not in hidden], 3e-3, (0.9, 0.98), weight_decay=0, fused=True),
+    )
+    path, step, used = arguments.run / "checkpoint.pt", 0, 0.0
+    if path.exists():
+        saved = torch.load(path, map_location=device)
+        model.load_state_dict(saved["model"])
+        average, step, used = saved["average"], saved["step"], saved["seconds"]
+        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(state)
+    arguments.run.mkdir(parents=True, exist_ok=True)
+    stop: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: stop.append(number))
+    budget, began = arguments.minutes * 60, time.monotonic() - used
+    saved_at, history = used, defaultdict(list)
+    stream = _Stream(batches, f"{arguments.seed}/{step}")
+    model.train()
+    for batch in torch.utils.data.DataLoader(stream, None, num_workers=arguments.workers) if used < budget else ():
+        step += 1
+        factor = arguments.rate * min(step / WARM_UP_STEPS, 1, (1 - used / budget) / DECAY_SHARE + 0.01)
+        parts = losses(model, {name: value.to(device) for name, value in batch.items()})
+        torch.stack(list(parts.values())).sum().backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(trainable, 10.0)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * factor
+            optimiser.step()
+            optimiser.zero_grad()
+        for name, value in model.state_dict().items():
+            if value.is_floating_point():
+                average[name].lerp_(value, 1 / min(1 + step / 8, AVERAGE_STEPS))
+        for name, value in parts.items():
+            history[name].append(value.item())
+        used = time.monotonic() - began
+        if used - saved_at > SAVE_EVERY_S or used >= budget or stop:
+            state = {"model": model.state_dict(), "average": average, "step": step, "seconds": used}
+            torch.save({**state, "optimisers": [o.state_dict() for o in optimisers]}, path.with_suffix(".new"))
+            path.with_suffix(".new").replace(path)
+            means = " ".join(f"{name} {sum(values) / len(values):.4f}" for name, values in history.items())
+            print(f"{used / 60:.1f} min, step {step}: {means}", flush=True)
+            saved_at, history = used, defaultdict(list)
+        if used >= budget or stop:
+            break
+    model.load_state_dict(average)
+    return model.to("cpu", memory_format=torch.contiguous_format).eval()
+
+
+def shuffled(items: Iterator[Any], size: int, rng: Random) -> Iterator[Any]:
+    """`items` mixed through a pool, so that a batch does not hold several crops of one drawing."""
+    pool = [next(items) for _ in range(size)]
+    for item in items:
+        index = rng.randrange(size)
+        yield pool[index]
+        pool[index] = item
+
+
+def export(model: nn.Module, example: Tensor, path: Path, outputs: list[str], free_axes: dict[int, str]) -> None:
+    axes = {"input": free_axes}
+    torch.onnx.export(
+        model,
+        (example,),
+        path,
+        input_names=["input"],
+        output_names=outputs,
+        dynamic_axes=axes,
+        dynamo=False,
+        opset_version=17,
+    )

@@ -1,0 +1,43 @@
+"""The molecules that training drawings are made from."""
+
+import gzip
+import json
+from pathlib import Path
+from random import Random
+
+from rdkit import Chem, rdBase
+
+SMILES_SHARES = {"patent": 0.33, "drug-like": 0.27, "assorted": 0.22, "natural-products": 0.18}
+REAL_LAYOUT_SHARE = 0.15  # patent MOL files bring cages, chairs and crowded layouts that RDKit never makes
+
+
+class Molecules:
+    """Call it with a random generator to get a molecule of at most `largest` heavy atoms."""
+
+    def __init__(self, data: Path, largest: int = 60) -> None:
+        rdBase.DisableLog("rdApp.*")
+        self.largest = largest
+        self.smiles = [
+            [
+                line.split()[0]
+                for line in gzip.decompress((data / "structures" / f"{name}.smi.gz").read_bytes()).decode().splitlines()
+            ]
+            for name in SMILES_SHARES
+        ]
+        rows = [row for name in ("uspto", "trec") for row in labelled_rows(data / "molecules" / "train" / name)]
+        # Atoms inside an abbreviation (SUP) have coordinates but were never drawn.
+        self.molblocks = [row["molblock"] for row in rows if row.get("molblock") and " SUP" not in row["molblock"]]
+
+    def __call__(self, rng: Random) -> Chem.Mol:
+        while True:
+            if rng.random() < REAL_LAYOUT_SHARE:
+                mol = Chem.MolFromMolBlock(rng.choice(self.molblocks), removeHs=False)
+            else:
+                smiles = rng.choice(rng.choices(self.smiles, list(SMILES_SHARES.values()))[0])
+                mol = Chem.MolFromSmiles(smiles) if len(smiles) < self.largest * 3 else None
+            if mol is not None and 2 <= mol.GetNumAtoms() <= self.largest:
+                return mol
+
+
+def labelled_rows(folder: Path) -> list[dict[str, str]]:
+    return [json.loads(line) for line in (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()]

@@ -1,0 +1,1 @@
+"""Draws molecules, schemes and pages while keeping the position of everything drawn."""

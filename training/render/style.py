@@ -1,0 +1,61 @@
+"""The look of one drawing. Lengths are in bond lengths."""
+
+from dataclasses import dataclass
+from random import Random
+
+from training.render.fonts import BUILT_IN, SANS, SERIF, system_fonts
+
+
+@dataclass(frozen=True)
+class Style:
+    """The defaults are those of ChemDraw's ACS template."""
+
+    font: str = SANS
+    font_size: float = 0.69
+    script_size: float = 0.75  # of the font size
+    script_drop: float = 0.22  # of the font size
+    tracking: float = 0.0  # extra space between letters, of the font size
+    line_width: float = 0.042
+    double_gap: float = 0.18
+    inner_trim: float = 0.12  # how much shorter a double bond's second line is at each end
+    label_margin: float = 0.11
+    wedge_width: float = 0.21
+    hash_step: float = 0.17
+    vertex_gap: float = 0.0  # typewritten bonds stop short of each other
+    centre_doubles: bool = False
+    mirror_labels: bool = True  # HO2C, not CO2H, at a left end
+    stack_hydrogens: bool = True
+    circle_charges: bool = False
+
+
+def random_style(rng: Random) -> Style:
+    """ChemDraw, a patent office's redrawing, or an old typewritten or inked original."""
+    family = rng.choices(("chemdraw", "patent", "old"), (0.4, 0.3, 0.3))[0]
+    any_font = rng.choice(system_fonts() if system_fonts() and rng.random() < 0.55 else BUILT_IN)
+    old = family == "old"
+    if family == "patent":
+        font = SERIF if rng.random() < 0.7 else any_font
+        size, width = rng.uniform(0.45, 0.8), rng.uniform(0.02, 0.06)
+    elif family == "chemdraw":
+        font = SANS if rng.random() < 0.55 else any_font
+        size, width = rng.uniform(0.36, 0.9), rng.uniform(0.02, 0.085)
+    else:
+        font, size, width = any_font, rng.uniform(0.45, 1.15), rng.uniform(0.03, 0.14)
+    return Style(
+        font=font,
+        font_size=size,
+        script_size=rng.uniform(0.6, 1.0 if old else 0.8),
+        script_drop=rng.uniform(0.0, 0.4) if old else rng.uniform(0.12, 0.28),
+        tracking=rng.uniform(-0.04, 0.2) if old and rng.random() < 0.5 else rng.uniform(-0.03, 0.03),
+        line_width=width,
+        double_gap=max(rng.uniform(0.11, 0.27), width + rng.uniform(0.06, 0.12)),
+        inner_trim=rng.uniform(0.05, 0.22),
+        label_margin=rng.uniform(0.0 if old else 0.04, 0.2),
+        wedge_width=max(rng.uniform(0.13, 0.32), width * 2.4),
+        hash_step=max(rng.uniform(0.09, 0.22), width * 1.7),
+        vertex_gap=rng.uniform(0.05, 0.14) if old and rng.random() < 0.06 else 0.0,
+        centre_doubles=rng.random() < (0.3 if old else 0.08),
+        mirror_labels=rng.random() < (0.55 if old else 0.92),
+        stack_hydrogens=rng.random() < 0.85,
+        circle_charges=rng.random() < 0.3,
+    )
