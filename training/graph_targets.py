@@ -28,6 +28,7 @@ def patches(ink: Ink, annotation: Annotation, rng: Random) -> Iterator[Patch]:
         annotation.nodes[bonds[bonds[:, 2] > Line.DOUBLE, 0]],
         annotation.nodes[annotation.kinds > Node.PORT],
         annotation.brackets,
+        annotation.circles,
     ]
     centres = np.concatenate([annotation.nodes, annotation.boxes.mean(1), *unusual * 2])
     for _ in range(min(5, 1 + len(annotation.nodes) // 9)):

@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from chemextract.pages.regions import OVERSAMPLE
 from chemextract.vision.ink import Ink, rescale
 from chemextract.vision.vocabulary import Region
 from training.loop import Batch, export, recipe_arguments, shuffled, train
@@ -23,16 +24,14 @@ from training.render.pages import PageComposer
 from training.render.sketch import Points, paste
 from training.render.stamps import MoleculeStamp, molecule_stamp, real_stamp
 from training.render.wear import reproduce
+from training.self_label_pages import DEFAULT_PAGES, RealPage
 
-DEFAULT_PAGES = Path("runs") / "real_pages.pickle"
 TILE_PX = 320
 BATCH = 8
-OVERSAMPLE = 2  # pages are composed at twice the size that the detector sees
 SCALE = [0.5, 0.125, 1024]  # depth, width and most channels: yolo11n at half its width
 STAMP_STOCK = 500
 REAL_PAGE_SHARE = 0.35
 VISIBLE_SHARE = 0.25  # a molecule cut by the tile's edge is still one if this much of it shows
-RealPage = tuple[bytes, Points]  # a PNG at OVERSAMPLE times the detector's size, and rows like `PageComposer.boxes`
 
 
 def build() -> Any:

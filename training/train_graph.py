@@ -76,7 +76,8 @@ def losses(model: GraphNetwork, batch: Batch) -> dict[str, Tensor]:
         ),
         "kind": 2 * functional.cross_entropy(at_nodes[:, Channel.KIND], kind[near]),
         "text": 15 * functional.binary_cross_entropy_with_logits(planes[:, Channel.TEXT], batch["text"][inner]),
-        "box": 0.7 * functional.smooth_l1_loss(box_error, torch.zeros_like(box_error), beta=0.2),
+        # Mostly squared, or the rare tall box round a stacked hydrogen would be written off as an outlier.
+        "box": 3 * functional.smooth_l1_loss(box_error, torch.zeros_like(box_error), beta=1.2),
         "bond": 4
         * functional.cross_entropy(model.bonds(bond_inputs(features, batch["owner"], batch["ends"])), batch["line"]),
     }

@@ -18,6 +18,7 @@ MOST_STEPS = 4000  # the search gives up here; the longest real labels take abou
 PEROXIDE_COST = 2.0  # MeO2S is a sulfone, not Me-O-O-S
 HYPERVALENT_COST = 0.5  # for sulfur or phosphorus with extra bonds but no oxygen
 SKIPPED_ATOM_COST = 0.02  # a bond belongs to the nearest atom that has room
+OTHER_WAY_COST = 0.3  # for reading against the likelier direction
 MOVED_CHARGE_COST = 0.1
 VARIABLE_LINK_COST = 0.2
 
@@ -109,8 +110,8 @@ def lay_out_formula(
             search = _Search(sites)
             for _ in islice(search.solve(0, (), ()), 6):
                 layout = Layout(sites, tuple(search.bonds), 0)
-                layouts.append(replace(layout, cost=cost + _cost(layout)))
-        if layouts and min(layout.cost for layout in layouts) < PEROXIDE_COST:
+                layouts.append(replace(layout, cost=cost + _cost(layout) + OTHER_WAY_COST * (backwards != mirrored_first)))
+        if layouts and min(layout.cost for layout in layouts) < OTHER_WAY_COST:
             break
     return min(layouts, key=lambda layout: layout.cost, default=None)
 

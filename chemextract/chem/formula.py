@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 # Elements that occur inside formulas. Others (W, Y, V, U) are far more often variables there.
 FORMULA_ELEMENTS = "Cl|Br|Si|Se|Sn|Te|Ge|As|Na|Li|Mg|Zn|Hg|Al(?!k)|H(?!et|al)|[BCDFIKNOPS]"
-# These are nitro groups only at an end: not in SO2NH or H2NO2S.
-GUARDED = {"O2N": r"(?<![A-Za-z0-9)])O2N", "NO2": "NO2(?![SC])"}
+# These spellings also occur inside other formulas: SO2NH, H2NO2S, OPPh2.
+GUARDED = {"O2N": r"(?<![A-Za-z0-9)])O2N", "NO2": "NO2(?![SC])", "OPP": "OPP(?!h)", "PPO": "PPO(?![A-Z0-9])"}
 FLAT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹′’″", "0123456789''\"")
 BOND_ORDERS = {"-": 1, "=": 2, "≡": 3}
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from rdkit import Chem, rdBase
 
+from chemextract.chem.aryl import Aryl, read_aryl
 from chemextract.chem.condensed import Layout, Site, lay_out_formula, starts_mirrored
 from chemextract.chem.formula import FLAT, reverse_formula, split_formula, table
 from chemextract.chem.structure import ATTACHMENT, BOND_TYPES, LABEL, Repeat, labelled_atom
@@ -60,6 +61,8 @@ def read_label(text: str, stubs: tuple[Stub, ...] = ((0, 1),)) -> Group | None:
         return Group(_lone(labelled_atom(flat)), ends)
     if counted := re.fullmatch(r"([a-z])\((.+)\)", text):  # n(H2C), written backwards at a left end
         text = f"({counted[2]}){counted[1]}"
+    if valence == 1 and (aryl := read_aryl(text)):
+        return _aryl_group(aryl)
     pieces = split_formula(text)
     if pieces is None:
         return None
@@ -90,6 +93,20 @@ def read_counter_ion(text: str, charge_wanted: int = 0) -> Chem.Mol | None:
     ions, sign = table("counter_ions"), "+" if charge_wanted > 0 else "-"
     smiles = ions.get(match[2]) or (ions.get(match[2] + sign) if charge_wanted else None)
     return Chem.MolFromSmiles(".".join([smiles] * int(match[1] or 1))) if smiles else None
+
+
+def _aryl_group(aryl: Aryl) -> Group | None:
+    substituent = read_label(aryl.substituent, ((len(aryl.substituent), 1),))
+    link = read_label(aryl.link, ((0, 1), (len(aryl.link), 1))) if aryl.link else None
+    if substituent is None or substituent.repeats or (aryl.link and (link is None or link.repeats)):
+        return None
+    mol = Chem.RWMol(Chem.MolFromSmiles("C1=CC=CC=C1", sanitize=False))
+    for place, group in [(place, substituent) for place in aryl.places] + ([(1, link)] if link else []):
+        first = mol.GetNumAtoms()
+        mol.InsertMol(group.mol)
+        mol.AddBond(place - 1, first + group.ends[-1], Chem.BondType.SINGLE)
+    mol.UpdatePropertyCache(strict=False)
+    return Group(mol.GetMol(), (first + link.ends[0] if link else 0,))
 
 
 def _identity(group: Group) -> str:

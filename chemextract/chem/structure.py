@@ -13,6 +13,8 @@ ABSTRACT_RING = "abstractRing"  # set on a `*` atom that stands for a whole ring
 ATTACHMENT = "_AP"
 BOND_TYPES = {1: Chem.BondType.SINGLE, 2: Chem.BondType.DOUBLE, 3: Chem.BondType.TRIPLE}
 _ORIGIN = "originalIndex"
+_QUIETLY = Chem.RemoveHsParameters()
+_QUIETLY.showWarnings = False
 _STAR = rdqueries.AtomNumEqualsQueryAtom(0)
 
 
@@ -120,7 +122,7 @@ class Structure:
             return self
         for atom in self.mol.GetAtoms():
             atom.SetIntProp(_ORIGIN, atom.GetIdx())
-        bare = Chem.RemoveHs(self.mol, sanitize=False)
+        bare = Chem.RemoveHs(self.mol, _QUIETLY, sanitize=False)
         bare.UpdatePropertyCache(strict=False)
         Chem.GetSymmSSSR(bare)
         return self._moved_to(bare, {atom.GetIntProp(_ORIGIN): atom.GetIdx() for atom in bare.GetAtoms()})

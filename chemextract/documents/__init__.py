@@ -1,0 +1,34 @@
+"""Opens PDFs and images as pages of pixels and words."""
+
+from os import PathLike
+from pathlib import Path
+
+from chemextract.documents.page import Box, Document, Page, Word
+from chemextract.errors import InputError
+
+__all__ = ["Box", "Document", "Page", "Word", "open_document"]
+
+HEADER_BYTES = 1024  # the PDF standard's readers look for `%PDF-` this far into a file
+
+
+def open_document(path: str | PathLike[str]) -> Document:
+    """The file's content decides its kind, not its name."""
+    path = Path(path)
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is {'a folder' if path.is_dir() else 'a device or a pipe'}, not a file")
+        with path.open("rb") as file:
+            header = file.read(HEADER_BYTES)
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist") from error
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from error
+    if not header:
+        raise InputError(f"{path.name} is empty")
+    if b"%PDF-" in header:
+        from chemextract.documents.pdf import PdfDocument
+
+        return PdfDocument(path)
+    from chemextract.documents.image import ImageDocument
+
+    return ImageDocument(path)

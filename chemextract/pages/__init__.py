@@ -1,0 +1,1 @@
+"""Turns a page into its molecules and text, in reading order."""

@@ -15,7 +15,7 @@ from chemextract.vision.graph import Floats
 from chemextract.vision.markush_marks import bracketed_units, count_of, floating_ends, ring_around, rings_of
 from chemextract.vision.stereo import assign_stereo
 from chemextract.vision.text import Text
-from chemextract.vision.valence import Meaning, settle_valences
+from chemextract.vision.valence import WRONG_HYDROGENS_ODDS, Meaning, settle_valences
 from chemextract.vision.vocabulary import Line, Node
 
 CHARGE_REACH = 0.6  # bond lengths from a lone charge sign to its atom
@@ -45,6 +45,7 @@ class _Assembler:
         self.meanings = settle_valences(figure)
         self.rings = rings_of(figure)
         self.floating = floating_ends(figure, self.rings)
+        self.is_generic = any(meaning.group and meaning.group.has_variables for meaning in self.meanings.values())
         self.mol = Chem.RWMol()
         self.xy: list[Floats] = []
         self.atoms: dict[Mark, range] = {}
@@ -74,6 +75,7 @@ class _Assembler:
         )
         self.mol.AddConformer(conformer)
         self._add_counter_ions()
+        self._balance_charges()
         stereo_certainty = assign_stereo(self.mol, dict(zip(bonds, self.figure.strokes, strict=True)), self.warnings)
         positions = {
             self.atoms[end][0]: frozenset(self.ends[mark][0] for mark in ring) for end, ring in self.floating.items()
@@ -139,18 +141,20 @@ class _Assembler:
         return Chem.Atom(6)
 
     def _is_open_end(self, mark: Mark) -> bool:
-        """A dashed or wavy bond to nothing is a methyl only where it can show a stereocentre's side."""
+        """Whether a bond to nothing is a free valence and not a methyl group."""
         stroke, other = mark.strokes[0], mark.neighbours()[0]
-        flat = (
-            len(other.strokes) < 3
-            or other.valence > len(other.strokes)
-            or (other.text is not None and other.text.best == "N")
-        )
-        return (
-            stroke.line in (Line.DASHED, Line.WAVY)
-            and flat
-            and not any(s.order == 2 for s in other.strokes if stroke.line == Line.WAVY)
-        )
+        if stroke.line in (Line.DASHED, Line.WAVY):  # a methyl only where the line can show stereochemistry
+            if stroke.line == Line.WAVY and any(s.order == 2 for s in other.strokes):
+                return False
+            return (
+                len(other.strokes) < 3
+                or other.valence > len(other.strokes)
+                or bool(other.text and other.text.best == "N")
+            )
+        # An author who spells out carbons would have written CH3.
+        dx, dy = np.abs(stroke.ends[1] - stroke.ends[0])
+        spelled = other in self.meanings and re.match(r"\(?(H\d?)?C(?![a-z])", self.meanings[other].text)
+        return bool(spelled and stroke.line == Line.SINGLE and dy < 0.1 * dx and self.is_generic)
 
     def _take_text_near(self, point: Floats, reach: float) -> Text | None:
         texts = self._unused_texts()
@@ -161,8 +165,7 @@ class _Assembler:
         return self.used_texts[-1]
 
     def _unused_texts(self) -> list[Text]:
-        used = {id(text) for text in self.used_texts}
-        return [text for text in self.figure.loose_texts if id(text) not in used]
+        return [text for text in self.figure.loose_texts if text not in self.used_texts and not text.is_foreign]
 
     def _add_loose_charges(self) -> None:
         for text in self._unused_texts():
@@ -244,6 +247,19 @@ class _Assembler:
                 self._doubt(
                     f"a ring is marked {text.best}; the text may define it as something other than what is drawn", 0.7
                 )
+
+    def _balance_charges(self) -> None:
+        """A minus sign is a few pixels. An atom drawn one hydrogen short, in a drawing with a spare plus, had one."""
+        spare = Chem.GetFormalCharge(self.mol)
+        for mark in self.figure.marks if spare > 0 else ():
+            meaning, atom = self.meanings.get(mark), self.mol.GetAtomWithIdx(self.atoms[mark][0])
+            bare = meaning and meaning.group and meaning.group.hydrogens == 0 and not atom.GetFormalCharge()
+            if spare and meaning and bare and (atom.GetSymbol(), mark.valence) in (("O", 1), ("S", 1), ("N", 2), ("C", 3)):
+                beside_plus = any(other.GetFormalCharge() > 0 for other in atom.GetNeighbors())
+                if beside_plus or atom.GetSymbol() == "O":
+                    atom.SetFormalCharge(-1)
+                    meaning.certainty = min(meaning.certainty / WRONG_HYDROGENS_ODDS, 0.95)
+                    spare -= 1
 
     def _add_counter_ions(self) -> None:
         if not self.figure.loose_texts:

@@ -28,7 +28,7 @@ def evidence(assembly: Assembly, ink: Ink) -> dict[str, float]:
     fragments = len(figure.fragments()) - len(assembly.structure.positions)
     return {
         "marks": surprise([mark.certainty for mark in figure.marks]),
-        "bonds": surprise([stroke.certainty for stroke in figure.strokes] + figure.rejected),
+        "bonds": surprise([stroke.certainty for stroke in figure.candidates]),
         "labels": surprise([meaning.certainty for meaning in meanings if meaning.group]),
         "guesses": surprise(assembly.doubts),
         "unknown_labels": float(any(meaning.group is None for meaning in meanings)),
@@ -56,10 +56,10 @@ def _weights() -> dict[str, float]:
 
 def _stray_texts(assembly: Assembly) -> int:
     """Text so close to an atom that it is probably a label whose bond was missed."""
-    figure, used = assembly.figure, {id(text) for text in assembly.used_texts}
-    boxes = np.array(
-        [text.box for text in figure.loose_texts if id(text) not in used and text.best[:1].isalpha()]
-    ).reshape(-1, 4)
+    figure, used = assembly.figure, assembly.used_texts
+    boxes = np.array([text.box for text in figure.loose_texts if text not in used and text.best[:1].isalpha()]).reshape(
+        -1, 4
+    )
     points = np.concatenate([stroke.ends for stroke in figure.strokes])
     return int((distances_to_boxes(points, boxes).min(0) < 0.9 * figure.bond_px).sum())
 

@@ -1,6 +1,7 @@
 """A drawing as marks and lines: ports are merged into their labels, and stray ink is set aside."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from chemextract.vision.ink import Ink
 from chemextract.vision.text import Text, read_texts
 from chemextract.vision.vocabulary import Line, Node
 
+POSSIBLE = 0.01  # a bond less likely than this is not considered, whatever the valences ask for
+SURE_PEAK = 0.55  # a node whose peak is this high is certain
 PORT_REACH = 0.22  # bond lengths from a port to the text it belongs to
 RIM_REACH = 2.2  # bond lengths from a circle's centre to its edge, at most
 ORDERS = {Line.DOUBLE: 2, Line.CROSSED: 2, Line.TRIPLE: 3}
@@ -35,22 +38,31 @@ class Mark:
 
 @dataclass(eq=False)
 class Stroke:
-    """A drawn bond."""
+    """A bond that may be drawn. While its order is 0, its marks do not list it."""
 
     a: Mark
     b: Mark
     ends: Floats  # (2, 2): where it meets `a` and `b`
     odds: Floats  # probabilities over `Line`
-    line: Line
+    order: int = 0
+    line: Line = Line.NONE
 
-    @property
-    def order(self) -> int:
-        return ORDERS.get(self.line, 1)
+    @cached_property
+    def order_odds(self) -> list[float]:
+        """The probabilities of orders 0 to 3, whatever the style of line."""
+        return list(np.bincount(ORDER_OF, self.odds).tolist())
 
     @property
     def certainty(self) -> float:
-        """Of its order, whatever the style of line."""
-        return float(self.odds[self.order == ORDER_OF].sum())
+        return self.order_odds[self.order]
+
+    def redraw(self, order: int) -> None:
+        for mark in (self.a, self.b):
+            if order and not self.order:
+                mark.strokes.append(self)
+            elif self.order and not order:
+                mark.strokes.remove(self)
+        self.order, self.line = order, Line(int(((self.odds + 1e-9) * (order == ORDER_OF)).argmax()))
 
     def other(self, mark: Mark) -> Mark:
         return self.b if mark is self.a else self.a
@@ -61,13 +73,25 @@ class Stroke:
 
 @dataclass
 class Figure:
-    marks: list[Mark]
-    strokes: list[Stroke]
-    loose_texts: list[Text]  # no bond touches these
+    candidates: list[Stroke]
+    texts: list[Text]
     brackets: Floats
     circles: Floats  # those that no bond touches
     bond_px: float
-    rejected: list[float]  # for each bond that was considered and left out, the chance that this was right
+
+    @property
+    def strokes(self) -> list[Stroke]:
+        return [stroke for stroke in self.candidates if stroke.order]
+
+    @property
+    def marks(self) -> list[Mark]:
+        return list(dict.fromkeys(mark for stroke in self.strokes for mark in (stroke.a, stroke.b)))
+
+    @property
+    def loose_texts(self) -> list[Text]:
+        """No bond touches these."""
+        attached = {mark.text for mark in self.marks}
+        return [text for text in self.texts if text not in attached]
 
     def fragments(self) -> list[list[Mark]]:
         """Connected marks, largest group first."""
@@ -84,14 +108,11 @@ class Figure:
                 groups.append(group)
         return sorted(groups, key=len, reverse=True)
 
-    def remove_stroke(self, stroke: Stroke) -> None:
-        for strokes in (self.strokes, stroke.a.strokes, stroke.b.strokes):
-            strokes.remove(stroke)
-        self.marks = [mark for mark in self.marks if mark.strokes]
-
     def remove_marks(self, marks: list[Mark]) -> None:
-        for stroke in {stroke for mark in marks for stroke in mark.strokes}:
-            self.remove_stroke(stroke)
+        doomed = {stroke for stroke in self.candidates if stroke.a in marks or stroke.b in marks}
+        for stroke in doomed:
+            stroke.redraw(0)
+        self.candidates = [stroke for stroke in self.candidates if stroke not in doomed]
 
 
 def distances_to_boxes(points: Floats, boxes: Floats) -> Floats:
@@ -101,46 +122,37 @@ def distances_to_boxes(points: Floats, boxes: Floats) -> Floats:
 
 
 def build_figure(ink: Ink, graph: DrawnGraph) -> Figure:
-    present = graph.lines[:, Line.NONE] < 0.5
-    bonded = np.unique(graph.pairs[present]).tolist()
-    bond_px = graph.bond_px
-    owners, boxes = _assign_ports(graph, bonded)
-    texts = read_texts(ink, boxes, bond_px)
+    # A bond is no likelier than the weaker of its two ends.
+    lines = graph.lines * np.minimum(1, graph.certainty[graph.pairs].min(1, initial=1) / SURE_PEAK)[:, None] ** 0.5
+    lines[:, Line.NONE] = 1 - lines[:, 1:].sum(1)
+    rows = sorted(np.flatnonzero(lines[:, Line.NONE] < 1 - POSSIBLE).tolist(), key=lambda row: lines[row, Line.NONE])
+    nodes = np.unique(graph.pairs[rows]).tolist()
+    owners, boxes = _assign_ports(graph, nodes)
+    bands = [*graph.strips, *(np.tile((box[:2] + box[2:]) / 2, 2) for box in boxes[len(graph.strips) :])]
+    texts = read_texts(ink, boxes, bands, graph.bond_px)
     marks: dict[int, Mark] = {}
     shared: dict[tuple[str, int], Mark] = {}
-    for node in bonded:
+    for node in nodes:
         kinds, xy = graph.kinds[node], graph.nodes[node]
         kind = Node.PORT if node in owners else max((Node.VERTEX, Node.ATTACHMENT, Node.RIM), key=lambda k: kinds[k])
-        mark = Mark(xy, kind, float(min(1, graph.certainty[node] / 0.6) * max(kinds[kind], 0.3 * (node in owners))))
-        to_circles = np.linalg.norm(graph.circles - xy, axis=1)
+        mark = Mark(xy, kind, float(max(kinds[kind], 0.3 * (node in owners))))
         if node in owners:
             mark.text = texts[owners[node]]
             mark = shared.setdefault(("text", owners[node]), mark)
-        elif kind == Node.RIM and to_circles.min(initial=np.inf) < RIM_REACH * bond_px:
-            mark.xy = graph.circles[to_circles.argmin()]
-            mark = shared.setdefault(("circle", int(to_circles.argmin())), mark)
+        elif kind == Node.RIM:
+            to_circles = np.linalg.norm(graph.circles - xy, axis=1)
+            if to_circles.min(initial=np.inf) < RIM_REACH * graph.bond_px:
+                mark.xy = graph.circles[to_circles.argmin()]
+                mark = shared.setdefault(("circle", int(to_circles.argmin())), mark)
         marks[node] = mark
-    strokes: list[Stroke] = []
-    for row in sorted(np.flatnonzero(present).tolist(), key=lambda row: graph.lines[row, Line.NONE]):
-        (a, b), odds = (marks[node] for node in graph.pairs[row].tolist()), graph.lines[row]
-        if a is not b and b not in a.neighbours():
-            strokes.append(Stroke(a, b, graph.nodes[graph.pairs[row]], odds, likeliest_line(odds)))
-            a.strokes.append(strokes[-1])
-            b.strokes.append(strokes[-1])
-    used = [mark for mark in dict.fromkeys(marks.values()) if mark.strokes]
-    attached = {id(mark.text) for mark in used}
+    candidates: dict[frozenset[Mark], Stroke] = {}
+    for row in rows:
+        a, b = (marks[node] for node in graph.pairs[row].tolist())
+        if a is not b and frozenset((a, b)) not in candidates:
+            candidates[frozenset((a, b))] = stroke = Stroke(a, b, graph.nodes[graph.pairs[row]], lines[row])
+            stroke.redraw(int(np.argmax(stroke.order_odds)))
     circles = np.delete(graph.circles, [number for kind, number in shared if kind == "circle"], 0)
-    weakest = graph.certainty[graph.pairs].min(1, initial=1)
-    rejected = (1 - (1 - graph.lines[:, Line.NONE]) * np.minimum(1, weakest / 0.6))[~present].tolist()
-    return Figure(
-        used, strokes, [text for text in texts if id(text) not in attached], graph.brackets, circles, bond_px, rejected
-    )
-
-
-def likeliest_line(odds: Floats, highest_order: int = 3) -> Line:
-    """First the order, summed over the ways to draw it; then the way."""
-    order = 1 + int(np.bincount(ORDER_OF, odds)[1 : highest_order + 1].argmax())
-    return Line(int((odds * (order == ORDER_OF)).argmax()))
+    return Figure(list(candidates.values()), texts, graph.brackets, circles, graph.bond_px)
 
 
 def _assign_ports(graph: DrawnGraph, bonded: list[int]) -> tuple[dict[int, int], list[Floats]]:

@@ -72,10 +72,34 @@ def bracketed_units(figure: Figure) -> tuple[list[tuple[set[Mark], Text | None]]
     for i, j, unit in sorted(options, key=lambda option: (counts[option[:2]] is None, len(option[2]))):
         if {i, j} <= free:
             free -= {i, j}
-            count = counts[i, j] if id(counts[i, j]) not in taken else None
-            taken.append(id(count))
+            count = counts[i, j] if counts[i, j] not in taken else None
+            taken.append(count)
             units.append((unit, count))
+    for i in sorted(free):
+        if alone := _unit_to_the_end(figure, *crossings[i]):
+            free.remove(i)
+            units.append(alone)
     return units, len(free)
+
+
+def _unit_to_the_end(figure: Figure, stroke: Stroke, crossing: Floats) -> tuple[set[Mark], Text] | None:
+    """Where the other bracket stands beyond the end of the drawing, its count tells which side is inside."""
+    left, right = sorted((stroke.a, stroke.b), key=lambda mark: mark.xy[0])
+    for inner in (left, right):
+        part = _reachable(inner, (stroke,))
+        last = max(part, key=lambda mark: mark.text.box[2] if mark.text else mark.xy[0])
+        beyond = np.array([last.text.box[2] if last.text else last.xy[0], last.xy[1]], np.float32)
+        count = _count_near(figure, crossing if inner is left else beyond)
+        if count and stroke.other(inner) not in part:
+            return set(part), count
+    return None
+
+
+def _reachable(start: Mark, cut: tuple[Stroke, ...]) -> list[Mark]:
+    part = [start]
+    for mark in part:
+        part += [s.other(mark) for s in mark.strokes if s not in cut and s.other(mark) not in part]
+    return part
 
 
 def count_of(text: Text | None) -> str:
@@ -96,9 +120,7 @@ def _between(first: Stroke, second: Stroke) -> set[Mark] | None:
     """The smallest part that cutting both bonds sets free and that touches both."""
     parts = []
     for start in (first.a, first.b) if first is not second else ():
-        part = [start]
-        for mark in part:
-            part += [s.other(mark) for s in mark.strokes if s not in (first, second) and s.other(mark) not in part]
+        part = _reachable(start, (first, second))
         if first.other(start) not in part and (second.a in part) != (second.b in part):
             parts.append(set(part))
     return min(parts, key=len, default=None)

@@ -1,6 +1,7 @@
 """Reads one drawing: picks the scale, and looks again at other scales while unsure."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,12 +12,14 @@ from chemextract.chem import write_cxsmiles
 from chemextract.errors import NoStructureError, NotationError
 from chemextract.vision.assembly import Assembly, assemble
 from chemextract.vision.confidence import confidence, evidence
+from chemextract.vision.extent import keep_within
 from chemextract.vision.figure import build_figure
-from chemextract.vision.graph import DrawnGraph, look
+from chemextract.vision.graph import DrawnGraph, Floats, look
 from chemextract.vision.ink import INKED, Ink
 from chemextract.vision.scale import guess_bond_lengths
 from chemextract.vision.vocabulary import BOND_PX
 
+Typeset = Sequence[tuple[str, Floats]]  # a PDF's own words, each with its centre in the image
 SURE = 0.93  # a first reading this confident is not checked at other scales
 SCALE_TOLERANCE = 1.22  # the network was trained on bonds within about this factor of BOND_PX
 OTHER_SCALES = (0.84, 1.17, 0.72, 0.93)
@@ -38,10 +41,20 @@ class Reading:
     def confidence(self) -> float:
         return confidence(self.doubts) * self.assembly.stereo_certainty
 
+    @property
+    def legibility(self) -> float:
+        """The confidence, leaving aside that variables and unknown labels are often misread."""
+        return confidence({**self.doubts, "variables": 0, "unknown_labels": 0.5 * self.doubts["unknown_labels"]})
 
-def read_drawing(ink: Ink, bond_px: float | None = None) -> Reading:
-    """The best reading. Raises `NoStructureError` if there is none. `bond_px` is a hint."""
-    readings = all_readings(ink, bond_px)
+    @property
+    def measured_bond_px(self) -> float:
+        ends = np.array([stroke.ends for stroke in self.assembly.figure.strokes])
+        return float(np.median(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)))
+
+
+def read_drawing(ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = ()) -> Reading:
+    """The best reading, of what lies mostly within the box `focus` if that is given. `bond_px` is a hint."""
+    readings = all_readings(ink, bond_px, focus, typeset)
     if not readings:
         raise NoStructureError("no chemical structure was found")
     votes = defaultdict(list)
@@ -55,7 +68,9 @@ def read_drawing(ink: Ink, bond_px: float | None = None) -> Reading:
     return best
 
 
-def all_readings(ink: Ink, bond_px: float | None = None, thorough: bool = False) -> list[Reading]:
+def all_readings(
+    ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = (), thorough: bool = False
+) -> list[Reading]:
     """One for each scale tried. Unless `thorough`, it stops as soon as it is sure."""
     x, y, width, height = cv2.boundingRect(cv2.compare(ink, np.array(INKED // 2), cv2.CMP_GT))
     if min(width, height) < 2:
@@ -68,7 +83,12 @@ def all_readings(ink: Ink, bond_px: float | None = None, thorough: bool = False)
     def attempt(graph: DrawnGraph) -> None:
         tried.append(graph.bond_px)
         try:
-            assembly = assemble(build_figure(ink, graph))
+            figure = build_figure(ink, graph)
+            for text in figure.texts if typeset else ():
+                text.trust([(word, centre - np.array((x, y), np.float32)) for word, centre in typeset])
+            if focus is not None:
+                keep_within(figure, (focus - (x, y, x, y)).astype(np.float32))
+            assembly = assemble(figure)
             reading = Reading(assembly, evidence(assembly, ink), (x, y))
             _ = reading.cxsmiles
         except (NoStructureError, NotationError):
@@ -76,7 +96,7 @@ def all_readings(ink: Ink, bond_px: float | None = None, thorough: bool = False)
         readings.append(reading)
 
     def best() -> float:
-        return max((reading.confidence for reading in readings), default=0)
+        return max((reading.legibility for reading in readings), default=0)
 
     for guess in [bond_px] * (bond_px is not None) + guess_bond_lengths(ink):
         if (

@@ -4,10 +4,13 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
+from chemextract.chem.formula import FLAT
 from chemextract.vision.graph import Floats, softmax
 from chemextract.vision.ink import Ink
 from chemextract.vision.label_strip import cut_label, join_labels, label_window
@@ -30,42 +33,73 @@ LOOKALIKES = {
     "x": "X",
     "z": "Z",
     "p": "P",
+    "Q": "O",
+    "]": "I",
 }
 LOOKALIKE_ODDS = 0.4
 
 
-@dataclass
+@dataclass(eq=False)
 class Text:
     box: Floats
+    strip: Floats  # the band through the middle of its main line
     columns: Floats  # the network's probabilities, one row for each column of the cut-out
     best: str
     places: list[float]  # the x of each character of `best`
+    is_foreign: bool = False  # it lies outside the region being read
+
+    typeset: str | None = None  # what the PDF says is written here, where that differs from `best`
+
+    def trust(self, words: Sequence[tuple[str, Floats]]) -> None:
+        """Takes the PDF's own text for this box, given as words and their centres, if it resembles what was seen."""
+        reach = 0.3 * (self.box[3] - self.box[1]) * np.array([-1, -1, 1, 1])
+        x0, y0, x1, y1 = (self.box + reach).tolist()
+        typeset = "".join(
+            word for x, word in sorted((x, word) for word, (x, y) in words if x0 < x < x1 and y0 < y < y1)
+        )
+        seen = self.best.translate(FLAT)
+        if (
+            sorted(typeset) != sorted(seen)
+            and len(typeset) >= len(seen)
+            and SequenceMatcher(None, typeset.lower(), seen.lower()).ratio() >= 0.5
+        ):
+            self.typeset = typeset
+
+    @cached_property
+    def certainty(self) -> float:
+        """A lower bound on the probability of `best`."""
+        return float(self.columns.max(1).prod())
 
     def readings(self) -> Iterator[tuple[str, float]]:
         """Strings and their probabilities, likeliest first."""
-        surest = float(self.columns.max(1).prod())
-        if surest > 0.9:
-            yield self.best, surest
+        if self.typeset:
+            yield self.typeset, 1.0
+        if self.certainty > 0.9:
+            yield self.best, self.certainty
+        yield from self._alternatives
+
+    @cached_property
+    def _alternatives(self) -> list[tuple[str, float]]:
         found = _beam_search(self.columns)
         for text, probability in list(found.items()):
             for variant in _lookalikes(text):
                 found[variant] = max(found.get(variant, 0), probability * LOOKALIKE_ODDS)
-        yield from sorted(found.items(), key=lambda item: -item[1])
+        return sorted(found.items(), key=lambda item: -item[1])
 
 
-def read_texts(ink: Ink, boxes: Sequence[Floats], bond_px: float) -> list[Text]:
+def read_texts(ink: Ink, boxes: Sequence[Floats], bands: Sequence[Floats], bond_px: float) -> list[Text]:
     if not len(boxes):
         return []
     windows = [label_window(box.tolist(), bond_px) for box in boxes]
     strip, spans = join_labels([cut_label(ink, window) for window in windows])
     probabilities = softmax(network("labels").run(None, {"input": strip[None, None]})[0][0].T)
     texts = []
-    for box, (left, _, right, _), span in zip(boxes, windows, spans, strict=True):
+    for box, band, (left, _, right, _), span in zip(boxes, bands, windows, spans, strict=True):
         columns = probabilities[span]
         classes = [0, *columns.argmax(1).tolist()]
         starts = [k for k in range(len(columns)) if classes[k + 1] and classes[k + 1] != classes[k]]
         best = "".join(ALPHABET[classes[k + 1] - 1] for k in starts)
-        texts.append(Text(box, columns, best, [left + (right - left) * (k + 0.5) / len(columns) for k in starts]))
+        texts.append(Text(box, band, columns, best, [left + (right - left) * (k + 0.5) / len(columns) for k in starts]))
     return texts
 
 

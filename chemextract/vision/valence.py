@@ -1,19 +1,24 @@
 """Chooses what each label means, so that every atom's valence works out."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from rdkit import Chem
 
 from chemextract.chem.formula import FLAT
 from chemextract.chem.labels import Group, Stub, read_label
-from chemextract.vision.figure import Figure, Mark, Stroke, likeliest_line
-from chemextract.vision.vocabulary import Line, Node
+from chemextract.vision.figure import Figure, Mark, Stroke
+from chemextract.vision.vocabulary import Node
 
 MOST_READINGS = 14
 WRONG_HYDROGENS_ODDS = 0.35  # drawings do omit hydrogens, but a missed bond looks the same
 VARIABLE_ODDS = 0.6  # against an element that reads as well
 RARE_ELEMENT_ODDS = 0.5
 UNKNOWN_ODDS = 0.03  # a label that the grammar rejects wins only over readings less likely than this
+MISFIT_ODDS = 0.1
+UNBONDED_ODDS = 0.3  # of an atom or a label that ends up with no bond
+LEAST_BOND_ODDS = 1e-3  # the network is never surer than this that an order is wrong
+IMPOSSIBLE = 1e-5
 COMMON_ELEMENTS = frozenset("H C N O F P S Cl Br I B Si".split())
 SIDEWAYS = 0.5  # a bond steeper than this slope meets its label from above or below
 
@@ -23,26 +28,54 @@ class Meaning:
     text: str
     group: Group | None  # None if the label is not understood
     certainty: float
+    score: float  # the certainty, less a bias against variables and unknown text
+    fits: bool = False  # it was understood, and its hydrogens and charge suit its bonds
 
 
 def settle_valences(figure: Figure) -> dict[Mark, Meaning]:
-    """Reads every label. Where an atom has too many bonds, the least certain one is lowered or removed."""
-    meanings = {}
-    queue = list(figure.marks)
-    while queue:
-        mark = queue.pop()
+    """Reads every label, and changes a bond's order wherever the atoms at its ends gain more than the bond loses."""
+
+    @cache
+    def meaning(mark: Mark, _bonds: tuple[tuple[Stroke, int], ...]) -> Meaning:
+        return _meaning(mark)
+
+    def current(mark: Mark) -> Meaning:
+        return meaning(mark, tuple((stroke, stroke.order) for stroke in mark.strokes))
+
+    def fit(mark: Mark) -> float:
         if not mark.strokes:
-            continue
+            return UNBONDED_ODDS if mark.text is None or read_label(mark.text.best) else 1.0
         if mark.text:
-            meanings[mark] = _meaning(mark)
-            group = meanings[mark].group
-            # An unknown label may be a known one with a bond too many.
-            excess = group is None and _meaning_with_fewer_bonds(mark)
-        else:
-            excess = mark.kind == Node.VERTEX and mark.valence > 4
-        if excess:
-            queue += [mark, _weaken_a_bond(figure, mark)]
-    return {mark: meaning for mark, meaning in meanings.items() if mark.strokes}
+            return current(mark).score
+        return IMPOSSIBLE ** max(mark.valence - 4, 0) if mark.kind == Node.VERTEX else 1.0
+
+    def score(stroke: Stroke, order: int) -> float:
+        before = stroke.order
+        stroke.redraw(order)
+        value = max(stroke.certainty, LEAST_BOND_ODDS) * fit(stroke.a) * fit(stroke.b)
+        stroke.redraw(before)
+        return value
+
+    while True:
+        fits = {mark: fit(mark) for stroke in figure.candidates for mark in (stroke.a, stroke.b)}
+        moves = []
+        for stroke in figure.candidates:
+            now = max(stroke.certainty, LEAST_BOND_ODDS) * fits[stroke.a] * fits[stroke.b]
+            hopeful = (order for order, odds in enumerate(stroke.order_odds) if max(odds, LEAST_BOND_ODDS) > now)
+            moves += [(score(stroke, order) / now, stroke, order) for order in hopeful if order != stroke.order]
+        gain, stroke, order = max(moves, key=lambda move: move[0], default=(0, None, 0))
+        if stroke is None or gain < 1.01:
+            return _with_cyclohexyl({mark: current(mark) for mark in figure.marks if mark.text})
+        stroke.redraw(order)
+
+
+def _with_cyclohexyl(meanings: dict[Mark, Meaning]) -> dict[Mark, Meaning]:
+    """Cy is "some ring" among other variables, and cyclohexyl in a drawing that has none."""
+    variables = [mark for mark, meaning in meanings.items() if meaning.group and meaning.group.has_variables]
+    if all(meanings[mark].text == "Cy" and mark.valence == 1 for mark in variables):
+        for mark in variables:
+            meanings[mark] = Meaning("cHex", read_label("cHex"), 0.8 * meanings[mark].certainty, 0)
+    return meanings
 
 
 def usual_hydrogens(atom: Chem.Atom, valence: int) -> int | None:
@@ -76,29 +109,38 @@ def _stubs(mark: Mark, text: str) -> tuple[Stub, ...]:
 
 def _meaning(mark: Mark) -> Meaning:
     assert mark.text is not None
-    best, score = Meaning(mark.text.best.translate(FLAT) or "?", None, 0.0), 0.0
+    best = Meaning(mark.text.best.translate(FLAT) or "?", None, 0.0, IMPOSSIBLE)
     for rank, (reading, probability) in enumerate(mark.text.readings()):
-        score = score or UNKNOWN_ODDS * probability
-        if probability <= score or rank == MOST_READINGS:
+        if rank == 0:
+            # Text that is a label, only not with these bonds, is more likely to have a bond wrong than to be new.
+            best.score = max(probability, 0.1) * UNKNOWN_ODDS * (MISFIT_ODDS if read_label(reading) else 1)
+        if probability <= best.score or rank == MOST_READINGS:
             break
         text = reading.strip(",;.:·") or reading
-        group, odds = _fitted(read_label(text, _stubs(mark, text)), mark.valence)
-        if group and probability * odds > score:
-            score = probability * odds
-            best = Meaning(text, group, probability if group.has_variables else score)
+        group, odds = _fitted(read_label(text, _stubs(mark, text)), text, mark.valence)
+        if group and probability * odds > best.score:
+            best = Meaning(
+                text, group, probability * (1 if group.has_variables else odds), probability * odds, odds >= 0.5
+            )
             if odds == 1:
                 break
     return best
 
 
-def _fitted(group: Group | None, valence: int) -> tuple[Group | None, float]:
+def _fitted(group: Group | None, text: str, valence: int) -> tuple[Group | None, float]:
     """The group, with a charge added if its bonds demand one, and how well it suits them."""
     if group is None:
         return None, 0.0
     if group.hydrogens is None:
-        return group, (VARIABLE_ODDS if group.has_variables else 1.0) / (1 + group.oddity**2)
+        misread = (text, valence) in (("Q", 2), ("R", 5), ("R", 3))  # =O and P with a speck
+        charged_carbon = "-" in text and any(
+            a.GetFormalCharge() and a.GetAtomicNum() == 6 for a in group.mol.GetAtoms()
+        )
+        odds = 0.25 if misread or (charged_carbon and text != "NC") else VARIABLE_ODDS if group.has_variables else 1.0
+        return group, odds / (1 + max(group.oddity - 0.45, 0) ** 2)
     atom = group.mol.GetAtomWithIdx(0)
     odds = 1.0 if atom.GetSymbol() in COMMON_ELEMENTS else RARE_ELEMENT_ODDS
+    odds *= 0.3 if atom.GetSymbol() == "C" and atom.GetFormalCharge() and valence < 3 else 1
     usual = usual_hydrogens(atom, valence + group.hydrogens)
     if usual is not None:
         hypervalent_halogen = atom.GetSymbol() == "I" and valence > 1 and not atom.GetFormalCharge()
@@ -115,24 +157,4 @@ def _fitted(group: Group | None, valence: int) -> tuple[Group | None, float]:
         and not group.hydrogens
     ):
         return Group(charged, group.ends, hydrogens=0), 0.1 if atom.GetSymbol() == "O" else 0.7
-    return (group, 0.15) if usual_hydrogens(atom, valence) is not None else (None, 0.0)
-
-
-def _meaning_with_fewer_bonds(mark: Mark) -> bool:
-    assert mark.text is not None
-    doubtful = min(stroke.certainty for stroke in mark.strokes) < 0.97
-    return doubtful and mark.valence > 1 and read_label(mark.text.best) is not None
-
-
-def _weaken_a_bond(figure: Figure, mark: Mark) -> Mark:
-    """Returns the mark at the bond's other end."""
-
-    def lowered(stroke: Stroke) -> Line:
-        return likeliest_line(stroke.odds, stroke.order - 1) if stroke.order > 1 else Line.NONE
-
-    stroke = max(mark.strokes, key=lambda s: s.odds[lowered(s)] / s.certainty)
-    stroke.line = lowered(stroke)
-    if stroke.line == Line.NONE:
-        figure.rejected.append(float(stroke.odds[Line.NONE]))
-        figure.remove_stroke(stroke)
-    return stroke.other(mark)
+    return (group, 0.05) if usual_hydrogens(atom, valence) is not None else (None, 0.0)

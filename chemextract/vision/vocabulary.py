@@ -6,7 +6,6 @@ BOND_PX = 20.0  # the bond length at which the graph network sees a drawing
 STRIDE = 4  # pixels per cell of the graph network's output
 BOND_SAMPLES = (0.0, 0.12, 0.27, 0.42, 0.58, 0.73, 0.88, 1.0)  # where along a bond its features are read
 BOX_REACH = 1.0  # bond lengths; a cell cannot see the end of a longer label, so its distance is capped here
-DETECTOR_PX = 704  # the long side of a page as the detector sees it
 
 LABEL_HEIGHT_PX = 32
 LABEL_STRIDE = 4  # pixels per output column of the label network

@@ -67,10 +67,11 @@ def draw_bond(
 
 def wave(start: Points, end: Points, rng: Random) -> Points:
     _, normal, length = unit_and_normal(start, end)
-    t = np.linspace(0, 1, 48)
-    swing = np.sin(t * np.pi * max(3, round(length / rng.uniform(0.1, 0.19))))
+    t = np.linspace(0, 1, 90)
+    step = rng.uniform(0.055, 0.2)
+    swing = np.sin(t * np.pi * max(3, round(length / step)))
     swing = np.sign(swing) * np.abs(swing) ** rng.choice((0.6, 1.0))
-    return start + np.outer(t, end - start) + np.outer(swing * rng.uniform(0.05, 0.11), normal)
+    return start + np.outer(t, end - start) + np.outer(swing * max(step * rng.uniform(0.35, 0.75), 0.04), normal)
 
 
 def draw_arrowhead(sketch: Sketch, tip: Points, along: Points, size: float, width: float, rng: Random) -> None:
@@ -84,12 +85,12 @@ def draw_arrowhead(sketch: Sketch, tip: Points, along: Points, size: float, widt
 
 def draw_attachment(sketch: Sketch, end: Points, other: Points, style: Style, rng: Random) -> None:
     along, normal, length = unit_and_normal(other, end)
-    if rng.random() < 0.1:
-        draw_arrowhead(sketch, end, along, rng.uniform(0.25, 0.4), style.line_width, rng)
+    if rng.random() < 0.15:
+        draw_arrowhead(sketch, end, along, rng.uniform(0.25, 0.55), style.line_width, rng)
         return
     centre, reach = (
-        end - along * rng.choice((0, 0, rng.uniform(0.1, 0.35))) * min(length, 1),
-        normal * rng.uniform(0.3, 0.65),
+        end - along * rng.choice((0, rng.uniform(0.1, 0.55))) * min(length, 1.3),
+        normal * rng.uniform(0.3, 0.8),
     )
     sketch.stroke(wave(centre - reach, centre + reach, rng), min(style.line_width, 0.07))
 
@@ -97,7 +98,7 @@ def draw_attachment(sketch: Sketch, end: Points, other: Points, style: Style, rn
 def bracket(crossing: Points, inwards: Points, half_height: float, square: bool) -> Points:
     """A bracket through `crossing` that opens towards `inwards`."""
     normal = np.array([-inwards[1], inwards[0]]) * half_height
-    depth = inwards * min(0.1 + 0.1 * half_height, 0.25)
+    depth = inwards * (min(0.1 + 0.1 * half_height, 0.25) if square else 0.08 + 0.18 * half_height)
     if square:
         return np.array([crossing + normal + depth, crossing + normal, crossing - normal, crossing - normal + depth])
     t = np.linspace(-1, 1, 11)

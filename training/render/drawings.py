@@ -61,7 +61,7 @@ def _add_surrounding_text(depiction: Depiction, rng: Random, count: int) -> None
         reach = 0.5 + 0.13 * len(markup)
         for _attempt in range(4):
             near = xy[rng.randrange(len(xy))] + np.array([rng.gauss(0, reach * 1.3), rng.gauss(0, reach)])
-            if depiction.add_text(markup, near, own, clearance=0.12 if len(markup) < 3 else 0.3):
+            if depiction.add_text(markup, near, own, clearance=0.12 if len(markup) < 3 else rng.uniform(0.15, 0.4)):
                 break
 
 

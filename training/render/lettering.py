@@ -53,11 +53,13 @@ def set_text(markup: str, style: Style) -> Lettering:
     boxes, x = [], 0.0
     for mark, char in TOKEN.findall(markup):
         shown = "–" if char == "-" and mark == "^" else char
-        font = font_for(ITALIC.get(style.font, style.font) if mark == "~" else style.font, shown)
+        slanted = mark == "~" or (style.slant_scripts and mark and char.islower())
+        font = font_for(ITALIC.get(style.font, style.font) if slanted else style.font, shown)
+        gap = style.charge_gap * size * (mark == "^" and char in "+-")
         scale = style.script_size if mark in ("_", "^") else 1.0
         baseline = cap_height / 2 + size * {"_": style.script_drop, "^": -SCRIPT_RISE}.get(mark, 0.0)
-        glyph = Glyph(shown, font, size * scale, x, baseline)
-        x += (glyph_shape(font, shown).advance + style.tracking) * size * scale
+        glyph = Glyph(shown, font, size * scale, x + gap * bool(boxes), baseline - gap / 2)
+        x += (glyph_shape(font, shown).advance + style.tracking) * size * scale + gap
         box = glyph.box
         if style.circle_charges and mark == "^" and char in "+-":
             radius = 0.4 * glyph.size

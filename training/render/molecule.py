@@ -110,7 +110,7 @@ class Depiction:
             leftwards = rng.random() < 0.15
         if stacked or (label.charge and not label.tail and len(ways) > 1 and rng.random() < 0.3 and up < 0.8):
             lettering = set_text(label.head + label.charge * bool(stacked), style)
-            rise = lettering.cap_height * rng.uniform(1.12, 1.35) * (-1 if up < down or not stacked else 1)
+            rise = lettering.cap_height * rng.uniform(1.12, 1.5) * (-1 if up < down or not stacked else 1)
             if stacked:
                 lettering.stack(
                     set_text(label.tail, style), 0, rise - 0.2 * lettering.cap_height * ("_" in label.tail and rise < 0)
@@ -123,6 +123,8 @@ class Depiction:
             if leftwards and (style.mirror_labels or len(ways) > 1):
                 markup = label.mirrored or label.tail + label.head
                 markup = label.charge + markup if rng.random() < 0.6 else markup + label.charge
+            if len(ways) == 1 and right < 0.1 and not leftwards and rng.random() < style.punctuation:
+                markup += rng.choice(",,;.")
             lettering = set_text(markup, style)
             anchor = lettering.port(right=leftwards)
             if (
@@ -134,6 +136,8 @@ class Depiction:
                 short = len(lettering.text) < 4
                 anchor = set_text(label.head[0] if short and label.head[0].isalpha() else label.head, style).port(False)
                 anchor = anchor if short and markup.startswith(label.head) else sum(lettering.line) / 2
+            if len(ways) == 1 and max(left, right) < 0.75 and len(lettering.text) > 2 and rng.random() < 0.2:
+                anchor = rng.uniform(lettering.port(right=False), lettering.port(right=True))
             reach = lettering.port(right=True) - anchor
             for other in level if in_line else ():
                 if ways[other][0] > 0 and reach > 0.3:
@@ -211,7 +215,7 @@ class Depiction:
 
     def _draw_marks(self) -> None:
         skeleton, style, rng, xy = self.skeleton, self.style, self.rng, self.skeleton.xy
-        fullness = rng.uniform(0.55, 0.8)
+        fullness = rng.triangular(0.42, 0.88, 0.72)
         for ring in (list(skeleton.rings[k]) for k in skeleton.circled_rings):
             centre = xy[ring].mean(0)
             radius = np.linalg.norm((xy[ring] + np.roll(xy[ring], 1, 0)) / 2 - centre, axis=1).min() * fullness
@@ -226,20 +230,24 @@ class Depiction:
         for first, second, count in skeleton.brackets:
             self._draw_brackets(first, second, count)
 
-    def _draw_brackets(self, first: Bond, second: Bond, count: str) -> None:
+    def _draw_brackets(self, first: Bond, second: Bond | None, count: str) -> None:
+        """With no `second` bond, the closing bracket stands clear of the drawing, on the nearer side."""
         rng, bonds = self.rng, self.skeleton.bonds
-        lines = [self._ink[bonds.index(bond)] for bond in (first, second)]
-        crossings = sorted((line[rng.randint(3, 7)] for line in lines), key=lambda point: point[0])
+        crossings = [self._ink[bonds.index(bond)][rng.randint(2, 8)] for bond in (first, second) if bond]
+        self._brackets += crossings
+        if not second:
+            (x, y), (left, _, right, _), gap = crossings[0], self.sketch.bounds(), rng.uniform(0.15, 0.5)
+            crossings = [crossings[0], np.array([left - gap if x - left < right - x else right + gap, y])]
+        crossings = sorted(crossings, key=lambda point: point[0])
         inwards, _, span = unit_and_normal(*crossings)
         if abs(inwards[0]) > 0.6 and rng.random() < 0.8:
             inwards = np.array([1.0, 0.0])
-        half, square = rng.uniform(0.3, 0.6) if span < 1.6 else rng.uniform(0.35, 1.4), rng.random() < 0.5
+        half, square = rng.uniform(0.3, 0.7) if span < 1.6 else rng.uniform(0.35, 1.7), rng.random() < 0.5
         shapes = [bracket(crossings[0], inwards, half, square), bracket(crossings[1], -inwards, half, square)]
         for shape in shapes:
             self.sketch.stroke(shape, self.style.line_width * rng.uniform(0.7, 1.1))
-        self._brackets += crossings
         foot = shapes[1][shapes[1][:, 1].argmax()]
-        for shift in (0.3, 0.45, 0.6):
+        for shift in (0.15, 0.3, 0.45, 0.6)[rng.randrange(3) :]:
             centre = foot + np.array([shift + 0.1 * len(count), rng.uniform(-0.2, 0.05)])
             if self.add_text(scripted(count, rng.choice(("_", ""))), centre, self.style, clearance=0.03):
                 break

@@ -44,7 +44,7 @@ class Skeleton:
     circled_rings: list[int] = field(default_factory=list)
     attachments: set[int] = field(default_factory=set)
     abstract_rings: dict[int, str] = field(default_factory=dict)  # atom -> name
-    brackets: list[tuple[Bond, Bond, str]] = field(default_factory=list)  # the bonds crossed, and the count
+    brackets: list[tuple[Bond, Bond | None, str]] = field(default_factory=list)  # the bonds crossed, and the count
     floating: set[int] = field(default_factory=set)  # bond ends inside a ring
 
     def neighbours(self) -> list[list[int]]:

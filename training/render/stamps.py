@@ -7,6 +7,7 @@ from random import Random
 
 import cv2
 import numpy as np
+from rdkit import Chem
 
 from chemextract.vision.ink import Ink, rescale
 from training.render import wording
@@ -17,6 +18,19 @@ from training.render.style import Style
 from training.render.wear import noise
 
 TEXT_PX = 22
+MOSTLY_TEXT = (
+    "CC",
+    "CCC",
+    "CNC",
+    "CC=CC",
+    "CC=C",
+    "CC#C",
+    "CC(C)=O",
+    "CC(C)C",
+    "COC(C)=O",
+    "CCCC",
+    "CC#CC",
+)  # with labels at the ends
 CONDITIONS = ("THF", "DMF", "rt", "80 °C", "12 h", "reflux", "Pd(PPh3)4", "K2CO3", "NaH", "CH2Cl2", "Et3N", "(2 equiv)", "MeOH",
               "H2, Pd/C", "85%", "1)", "2)", "a", "b", "(i)", "step 1", "10 mol%", "NaBH4", "HNR^1R^2", "92% ee", "d.r. >20:1")  # fmt: skip
 
@@ -33,7 +47,9 @@ def trimmed(ink: Ink) -> Ink:
 
 
 def molecule_stamp(molecules: MoleculeSource, rng: Random) -> MoleculeStamp:
-    depiction = random_depiction(molecules, rng)
+    small = rng.random() < 0.12
+    source = (lambda rng: Chem.MolFromSmiles(rng.choice(MOSTLY_TEXT))) if small else molecules
+    depiction = random_depiction(source, rng, label_rate=0.9 * small)
     if rng.random() < 0.05:
         x0, y0, x1, y1 = depiction.sketch.bounds()
         centre = np.array([x1 + rng.uniform(0.3, 1.2), rng.uniform(y0, y1)])

@@ -25,6 +25,9 @@ class Style:
     centre_doubles: bool = False
     mirror_labels: bool = True  # HO2C, not CO2H, at a left end
     stack_hydrogens: bool = True
+    charge_gap: float = 0.0  # of the font size
+    slant_scripts: bool = False  # italic letters in R^a and (CH2)_n
+    punctuation: float = 0.0  # the share of end labels followed by a comma or a full stop
     circle_charges: bool = False
 
 
@@ -45,17 +48,20 @@ def random_style(rng: Random) -> Style:
         font=font,
         font_size=size,
         script_size=rng.uniform(0.6, 1.0 if old else 0.8),
-        script_drop=rng.uniform(0.0, 0.4) if old else rng.uniform(0.12, 0.28),
+        script_drop=rng.uniform(0.0, 0.5) if old else rng.uniform(0.12, 0.28),
         tracking=rng.uniform(-0.04, 0.2) if old and rng.random() < 0.5 else rng.uniform(-0.03, 0.03),
         line_width=width,
-        double_gap=max(rng.uniform(0.11, 0.27), width + rng.uniform(0.06, 0.12)),
-        inner_trim=rng.uniform(0.05, 0.22),
-        label_margin=rng.uniform(0.0 if old else 0.04, 0.2),
+        double_gap=max(rng.triangular(0.08, 0.37, 0.17), width + rng.uniform(0.035, 0.12)),
+        inner_trim=rng.uniform(0.05, 0.26),
+        label_margin=rng.uniform(0.2, 0.45) if old and rng.random() < 0.15 else rng.uniform(0.0 if old else 0.03, 0.2),
         wedge_width=max(rng.uniform(0.13, 0.32), width * 2.4),
         hash_step=max(rng.uniform(0.09, 0.22), width * 1.7),
         vertex_gap=rng.uniform(0.05, 0.14) if old and rng.random() < 0.06 else 0.0,
         centre_doubles=rng.random() < (0.3 if old else 0.08),
         mirror_labels=rng.random() < (0.55 if old else 0.92),
         stack_hydrogens=rng.random() < 0.85,
+        charge_gap=rng.choice((0, 0, rng.uniform(0, 0.25))),
+        slant_scripts=rng.random() < 0.35,
+        punctuation=0.03,
         circle_charges=rng.random() < 0.3,
     )

@@ -13,7 +13,7 @@ ODD_LINES = (Line.WEDGE, Line.HASH, Line.WAVY, Line.BOLD, Line.DASHED)
 
 def vary(skeleton: Skeleton, rng: Random, label_rate: float = 0.0) -> None:
     """`label_rate` raises the share of atoms that get invented text."""
-    markush, square = rng.random() < 0.27, rng.random() < 0.2
+    markush, square = rng.random() < 0.33, rng.random() < 0.2
     if square or rng.random() < 0.12:
         _spell_out_carbons(skeleton, rng, rng.choice((0.4, 1.0, 1.0)), rings_too=rng.random() < 0.12)
     if rng.random() < 0.35:
@@ -23,7 +23,7 @@ def vary(skeleton: Skeleton, rng: Random, label_rate: float = 0.0) -> None:
     _invent_labels(skeleton, rng, markush, square, max(label_rate, rng.choice((0, 0.2, 0.5)), 0.5 * markush))
     _restyle_bonds(skeleton, rng)
     _bend(skeleton, rng)
-    if rng.random() < 0.12:
+    if rng.random() < (0.25 if markush else 0.1):
         _circle_aromatic_rings(skeleton)
     if markush:
         _add_floating_bonds(skeleton, rng)
@@ -85,7 +85,9 @@ def _invent_labels(skeleton: Skeleton, rng: Random, markush: bool, square: bool,
             skeleton.labels[atom] = Label(wording.variable(rng))
         elif len(around) >= 2 and chance < rate * 0.025:
             skeleton.labels[atom] = Label(rng.choice(wording.words("elements")))
-        elif label and not label.mirrored and chance > 0.975:
+        elif label and label.head in ("F", "Cl", "Br") and chance > 0.8:
+            skeleton.labels[atom] = Label("I")
+        elif label and not label.mirrored and chance > 0.97:
             skeleton.labels[atom] = Label(label.head, label.tail, charge=rng.choice(("^+", "^-")))
 
 
@@ -135,9 +137,9 @@ def _add_floating_bonds(skeleton: Skeleton, rng: Random) -> None:
         for a, b in rng.sample(edges, min(len(edges), rng.choice((0, 0, 1, 1, 2)))):
             crossing = skeleton.xy[a] + (skeleton.xy[b] - skeleton.xy[a]) * rng.uniform(0.3, 0.7)
             outwards = (crossing - centre) / max(float(np.linalg.norm(crossing - centre)), 1e-3)
-            outwards = outwards @ rotation(rng.gauss(0, 0.15))
-            ends = crossing + np.outer((-rng.uniform(0.3, 0.85), rng.uniform(0.65, 1.3)), outwards)
-            if np.linalg.norm(skeleton.xy[None] - ends[:, None], axis=2).min() < 0.4:
+            outwards = outwards @ rotation(rng.gauss(0, 0.22))
+            ends = crossing + np.outer((-rng.uniform(0.22, 0.85), rng.uniform(0.55, 1.6)), outwards)
+            if np.linalg.norm(skeleton.xy[None] - ends[:, None], axis=2).min() < 0.33:
                 continue
             label = rng.choice(
                 (wording.repeated_variable(rng), wording.end_label(rng, True), None, Label(wording.variable(rng)))
@@ -149,15 +151,24 @@ def _add_floating_bonds(skeleton: Skeleton, rng: Random) -> None:
                 onward = ends[1] + outwards @ rotation(rng.choice((-1.05, 1.05)))
                 if rng.random() < 0.5:
                     skeleton.bonds.append(Bond(outer, skeleton.add_atom(onward, wording.end_label(rng, True))))
+                elif rng.random() < 0.4:
+                    skeleton.bonds[-1].line = Line.DASHED
+                else:
+                    skeleton.attachments.add(outer)
 
 
 def _add_attachments(skeleton: Skeleton, rng: Random) -> None:
-    around, rate = skeleton.neighbours(), rng.choice((0, 0.2, 0.5))
+    around, rate = skeleton.neighbours(), rng.choice((0, 0.3, 0.6))
     for bond in skeleton.bonds:
         for end, other in ((bond.a, bond.b), (bond.b, bond.a)):
-            if len(around[end]) > 1 or end in skeleton.floating or bond.line != Line.SINGLE or rng.random() >= rate:
+            if (
+                len(around[end]) > 1
+                or end in skeleton.floating | skeleton.attachments
+                or bond.line != Line.SINGLE
+                or rng.random() >= rate
+            ):
                 continue
-            mark = rng.choices(("wavy", "star", "dashed", "ring"), (6, 1.5, 0.7, 1.3))[0]
+            mark = rng.choices(("wavy", "star", "dashed", "ring"), (6, 1.3, 1.3, 1.2))[0]
             skeleton.labels[end] = Label("*") if mark == "star" else None
             if mark == "wavy":
                 skeleton.attachments.add(end)
@@ -195,6 +206,8 @@ def _add_brackets(skeleton: Skeleton, rng: Random) -> None:
     chain = [bond for bond in plain if bond.ring is None]
     if adjacent and rng.random() < 0.55:
         skeleton.brackets.append((*rng.choice(adjacent), rng.choice(wording.COUNTS)))
+    elif chain and rng.random() < 0.3:
+        skeleton.brackets.append((rng.choice(chain), None, rng.choice(wording.COUNTS)))
     elif len(chain) > 1:
         first, second = rng.sample(chain, 2)
         skeleton.brackets.append((first, second, rng.choice(wording.COUNTS)))

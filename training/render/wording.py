@@ -27,7 +27,7 @@ def variable(rng: Random, mark: str | None = None) -> str:
     stem = rng.choice(["R"] * 22 + [*"XXXXYYYZZZAABLLQQWWGEMVUTJDK", "Ar", "Ar", "Het", "Cy", "Hal", "Alk"])
     number, letter = (
         str(rng.choice((rng.randint(1, 9), rng.randint(1, 9), rng.randint(0, 40)))),
-        rng.choice("abcdefgxyzABN"),
+        rng.choice([*"aaabbbccdefghijkpqstuwxyzABCDLNX", "pg", "aa", "cc"]),
     )
     suffix = rng.choices(("", number, letter, number + letter, letter + number), (2.5, 7, 1.2, 0.8, 0.3))[0]
     prime = rng.choice(("'", "′", "''", '"', "’")) if rng.random() < 0.08 else ""
@@ -35,7 +35,8 @@ def variable(rng: Random, mark: str | None = None) -> str:
 
 
 def repeated_variable(rng: Random) -> Label:
-    name, count = variable(rng), scripted(rng.choice(COUNTS), "_")
+    name = variable(rng) if rng.random() < 0.85 else formula(rng.choice(("OH", "CH3", "OMe", "F", "Cl", "Hal")))
+    count = scripted(rng.choice(COUNTS + ("l", "o", "u", "v", "w", "z", "i", "j")), rng.choice(("_", "_", "_", "")))
     if rng.random() < 0.1:
         return Label(f"[{name}]{count}")
     return Label(f"({name}){count}", mirrored=f"{count}({name})" if rng.random() < 0.2 else f"({name}){count}")
@@ -60,6 +61,8 @@ def end_label(rng: Random, markush: bool) -> Label:
         for _ in range(rng.choices((0, 1, 2, 3), (4, 5, 1, 0.3))[0]):
             before, _, after = rng.choice(words("prefixes")).partition("|")
             forward, mirrored = before + forward, mirrored + after
+    if rng.random() < 0.03:  # typewriters leave gaps
+        forward = mirrored = re.sub(r"(?<=[\d)])(?=[A-Z])", " ", forward)
     return Label(formula(forward), mirrored=formula(mirrored or forward))
 
 
@@ -97,6 +100,9 @@ def loose_text(rng: Random) -> str:
         return rng.choice(words("captions"))
     if choice < 0.87:
         return f"{rng.choice(words('captions')[:8])} {compound_number(rng)}"
-    if choice < 0.93:
+    if choice < 0.9:
+        kana = [chr(rng.choice((rng.randrange(0x30A1, 0x30F6), rng.randrange(0x4E00, 0x5E00)))) for _ in range(6)]
+        return "".join(rng.choices([*kana, *"12345-(),"], k=rng.randint(3, 12)))
+    if choice < 0.95:
         return rng.choice((f"{rng.randint(1, 99)}%", f"{variable(rng)} = {formula(rng.choice(words('groups')))}"))
     return "".join(rng.choices(string.ascii_letters + string.digits + "-,:/", k=rng.randint(2, 8)))

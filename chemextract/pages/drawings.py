@@ -1,0 +1,139 @@
+"""From the detector's boxes to one reading for each molecule. The reading, not the detector, has the last word on a box."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chemextract.documents import Box, Page, Word
+from chemextract.errors import NoStructureError
+from chemextract.pages.boxes import area, centre, grown, intersection, share_inside, union
+from chemextract.vision.detector import Detection
+from chemextract.vision.extent import extent, separate_molecules
+from chemextract.vision.ink import to_ink
+from chemextract.vision.reader import Reading, read_drawing
+from chemextract.vision.scale import guess_bond_lengths
+from chemextract.vision.vocabulary import Region
+
+PDF_SCALE = 3.5  # pixels a point for the first look; a usual bond is then 35 to 60 px
+SHARP_BOND_PX = 44  # small print is rendered afresh at this size
+MOST_CROP_PX = 2400
+MARGINS = (0.9, 0.9, 0.9, 2.6)  # bond lengths to the left, top, right and bottom, where compound numbers stand
+EDGE = 0.3  # bond lengths; a structure that comes this close to its crop's edge may have been cut off
+MOST_GROWTHS = 3
+SURE_BOX = 0.5  # the detector's score above which a box is a molecule even if it reads badly
+PLAUSIBLE = 0.5  # below that score, the reading must be this confident
+FEWEST_BONDS = 3  # a label counts as two
+SAME_MOLECULE = 0.75  # of the smaller box
+
+
+@dataclass
+class Drawing:
+    """A structure on a page. Boxes and lengths are in the page's units."""
+
+    reading: Reading
+    box: Box
+    bond_length: float
+    atoms: np.ndarray  # (n, 2)
+    label_boxes: list[Box]
+    nearby_words: list[Word]  # text in the crop that is no part of the structure
+    parts: list[Box]  # one for each independent molecule, if the reading holds several
+
+
+def find_drawings(page: Page, detections: list[Detection]) -> tuple[list[Drawing], list[Box]]:
+    """The drawings, and boxes that surely hold one that could not be read."""
+    drawings: list[Drawing] = []
+    unread = []
+    for detection in detections:
+        covered = any(share_inside(detection.box, drawing.box) > SAME_MOLECULE for drawing in drawings)
+        if detection.kind != Region.MOLECULE or area(detection.box) < 4 or (covered and detection.score < SURE_BOX):
+            continue
+        found = _read_apart(page, detection.box)
+        if not found and detection.score >= SURE_BOX:
+            unread.append(detection.box)
+        for drawing in found:
+            bonds = len(drawing.reading.assembly.figure.strokes)
+            substance = bonds + 2 * len(drawing.label_boxes)  # two bare lines are an arrow or a brace
+            if substance >= FEWEST_BONDS and (detection.score >= SURE_BOX or drawing.reading.legibility > PLAUSIBLE):
+                _add(drawings, drawing)
+    return drawings, [box for box in unread if not any(share_inside(box, drawing.box) > 0.5 for drawing in drawings)]
+
+
+def read_box(page: Page, box: Box) -> Drawing:
+    """Reads exactly what is inside `box`."""
+    scale = _scale(page, box, PDF_SCALE)
+    drawing = _read(page, box, scale)
+    sharper = _scale(page, box, SHARP_BOND_PX / drawing.bond_length)
+    return _read(page, box, sharper) if sharper > 1.5 * scale else drawing
+
+
+def _read_apart(page: Page, box: Box) -> list[Drawing]:
+    drawing = _read_around(page, box)
+    if drawing is None or len(drawing.parts) < 2:
+        return [drawing] if drawing else []
+    parts = (_read_around(page, part, drawing.bond_length) for part in drawing.parts)
+    return [part for part in parts if part and len(part.reading.assembly.figure.strokes) > 1]
+
+
+def _read_around(page: Page, box: Box, bond_length: float | None = None) -> Drawing | None:
+    """Reads the structure that `box` mostly covers, and widens the crop while its edge cuts that structure."""
+    if bond_length is None:
+        scale = _scale(page, box, PDF_SCALE)
+        bond_length = guess_bond_lengths(to_ink(page.render(box, scale)[0]))[0] / scale
+    reach, drawing = box, None
+    for _ in range(1 + MOST_GROWTHS):
+        crop = intersection(tuple(np.add(reach, np.multiply(MARGINS, (-1, -1, 1, 1)) * bond_length).tolist()), page.box)
+        try:
+            drawing = _read(page, crop, _scale(page, crop, SHARP_BOND_PX / bond_length), box, bond_length)
+        except NoStructureError:
+            return drawing
+        needed = intersection(grown(drawing.box, EDGE * drawing.bond_length), page.box)
+        blurred = not page.is_image and drawing.bond_length < 0.6 * bond_length
+        if share_inside(needed, crop) > 0.9999 and not blurred:
+            break
+        reach, bond_length = union([reach, grown(drawing.box, drawing.bond_length)]), drawing.bond_length
+    return drawing
+
+
+def _scale(page: Page, box: Box, wanted: float) -> float:
+    return 1.0 if page.is_image else min(wanted, MOST_CROP_PX / max(box[2] - box[0], box[3] - box[1]))
+
+
+def _read(page: Page, crop: Box, scale: float, focus: Box | None = None, bond_length: float | None = None) -> Drawing:
+    pixels, corner = page.render(crop, scale)
+    shift = np.tile(corner, 2)
+    focus_px = None if focus is None else (focus - shift) * scale
+    words = (word for word in page.typeset_words() if share_inside(word.box, crop) > 0.5)
+    typeset = [(word.text, (np.subtract(centre(word.box), corner) * scale).astype(np.float32)) for word in words]
+    reading = read_drawing(to_ink(pixels), bond_length and bond_length * scale, focus_px, typeset)
+
+    def on_page(box: np.ndarray) -> Box:
+        x0, y0, x1, y1 = ((box + np.tile(reading.origin, 2)) / scale + shift).tolist()
+        return x0, y0, x1, y1
+
+    assembly = reading.assembly
+    figure = assembly.figure
+    labels = [mark.text for mark in figure.marks if mark.text] + assembly.used_texts
+    loose = [text for text in figure.loose_texts if text not in assembly.used_texts and text.certainty > 0.3]
+    return Drawing(
+        reading,
+        intersection(on_page(extent(assembly)), page.box),
+        reading.measured_bond_px / scale,
+        (np.array([mark.xy for mark in figure.marks]) + reading.origin) / scale + corner,
+        [on_page(text.box) for text in labels],
+        [Word(text.best, on_page(text.box), -1) for text in loose],
+        [on_page(part) for part in separate_molecules(assembly)],
+    )
+
+
+def _add(drawings: list[Drawing], new: Drawing) -> None:
+    """Of two readings of the same ink, keeps the more confident."""
+    rivals = [old for old in drawings if _share_atoms(old, new)]
+    if all(new.reading.confidence > old.reading.confidence + 0.05 for old in rivals):
+        drawings[:] = [old for old in drawings if not any(old is rival for rival in rivals)] + [new]
+
+
+def _share_atoms(a: Drawing, b: Drawing) -> bool:
+    if not area(intersection(a.box, b.box)):
+        return False
+    apart = np.linalg.norm(a.atoms[:, None] - b.atoms, axis=2) < 0.3 * a.bond_length
+    return bool(max(apart.any(0).mean(), apart.any(1).mean()) > 0.5)

@@ -1,0 +1,32 @@
+"""A picture of a page with its molecules boxed and numbered."""
+
+from collections.abc import Sequence
+from io import BytesIO
+
+from PIL import Image, ImageDraw, ImageFont
+
+from chemextract.documents import Box, Page
+from chemextract.results import Molecule
+
+LONG_SIDE_PX = 1400  # vision models shrink anything much larger
+MOST_ZOOM = 6
+COLOUR = (214, 39, 40)
+
+
+def marked_picture(page: Page, molecules: Sequence[Molecule], box: Box | None = None) -> bytes:
+    """A PNG of the page, or of `box` on it."""
+    box = page.clipped(box or page.box)
+    scale = min(LONG_SIDE_PX / max(box[2] - box[0], box[3] - box[1]), 2 if page.is_image else MOST_ZOOM)
+    pixels, (left, top) = page.render(box, scale, colour=True)
+    image = Image.fromarray(pixels)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(15)
+    for molecule in molecules:
+        x0, y0, x1, y1 = ((edge - origin) * scale for edge, origin in zip(molecule.bbox, (left, top) * 2, strict=True))
+        draw.rectangle((x0 - 3, y0 - 3, x1 + 3, y1 + 3), outline=COLOUR, width=2)
+        corner = (x0 - 1, y0 - 19 if not 0 <= y0 < 19 else y1 + 3)
+        x0, y0, x1, y1 = draw.textbbox(corner, molecule.id, font)
+        draw.rectangle((x0 - 2, y0 - 2, x1 + 2, y1 + 2), fill=COLOUR)
+        draw.text(corner, molecule.id, "white", font)
+    output = BytesIO()
+    image.save(output, "PNG", compress_level=3)
+    return output.getvalue()

@@ -1,0 +1,50 @@
+"""From a reading to the result that users see."""
+
+from chemextract.chem import write_esmiles
+from chemextract.documents import Box, Page
+from chemextract.errors import NoStructureError
+from chemextract.pages.boxes import share_inside
+from chemextract.pages.drawings import SURE_BOX, read_box
+from chemextract.pages.regions import detect_regions
+from chemextract.results import Recognition
+from chemextract.vision.reader import Reading
+from chemextract.vision.vocabulary import Region
+
+DOUBTFUL = 0.5  # below this confidence, a reading is more likely wrong than right
+
+
+def recognition_of(reading: Reading) -> Recognition:
+    esmiles, cxsmiles, confidence = write_esmiles(reading.assembly.structure), reading.cxsmiles, reading.confidence
+    warnings = [
+        *dict.fromkeys(reading.assembly.warnings),
+        *(f"the E-SMILES does not hold {lost}" for lost in esmiles.lost),
+    ]
+    if confidence < DOUBTFUL:
+        warnings.append("this reading is probably wrong; compare it with the drawing")
+    return Recognition(
+        esmiles=esmiles.text,
+        smiles=None if "*" in cxsmiles or " |" in cxsmiles else cxsmiles,
+        cxsmiles=cxsmiles,
+        confidence=min(round(confidence, 3), 0.999),
+        warnings=warnings,
+    )
+
+
+def recognize_region(page: Page, box: Box | None = None) -> Recognition:
+    """Everything in `box`, or on the page, as one structure."""
+    drawing = read_box(page, page.clipped(box or page.box))
+    if drawing.reading.legibility < DOUBTFUL or len(drawing.reading.assembly.figure.strokes) < 3:
+        # Charts, tables and text all yield a few "bonds". The detector has seen more of those than the reader has.
+        molecules = (
+            found for found in detect_regions(page) if found.kind == Region.MOLECULE and found.score > SURE_BOX / 2
+        )
+        if not any(
+            max(share_inside(found.box, drawing.box), share_inside(drawing.box, found.box)) > 0.5 for found in molecules
+        ):
+            raise NoStructureError("no chemical structure was found")
+    result = recognition_of(drawing.reading)
+    if len(drawing.parts) > 1:
+        result.warnings.append(
+            f"{len(drawing.parts)} separate molecules were read as one mixture; parse the page to get each"
+        )
+    return result

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+from chemextract.tools.cli import app
+from PIL import Image
+from typer.testing import CliRunner
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def test_parse_prints_the_documented_json(example_pdf):
+    result = run("parse", example_pdf, "--pages", "1", "--format", "json")
+    (page,) = json.loads(result.stdout)["pages"]
+    assert result.exit_code == 0
+    assert (page["number"], page["width"], page["height"]) == (1, 595, 480)
+    assert set(page["molecules"][0]) == {
+        "id",
+        "bbox",
+        "label",
+        "esmiles",
+        "smiles",
+        "cxsmiles",
+        "confidence",
+        "warnings",
+    }
+    assert page["text"][0]["text"] == "Some familiar analgesics"
+
+
+def test_parse_prints_for_people_by_default_and_keeps_square_brackets(example_pdf):
+    output = run("parse", example_pdf).stdout
+    assert "Page 1: 5 molecules" in output
+    assert "<a>0:R[1]</a>" in output
+
+
+def test_one_bad_image_does_not_lose_the_others(drawing, saved, tmp_path):
+    result = run("recognize", tmp_path / "gone.png", saved(drawing("Oc1ccccc1")), "--format", "jsonl")
+    bad, good = map(json.loads, result.stdout.splitlines())
+    assert result.exit_code == 1
+    assert "does not exist" in bad["error"]
+    assert "does not exist" in result.stderr
+    assert (good["smiles"], good["error"]) == ("Oc1ccccc1", None)
+    assert set(bad) == set(good) == {"source", "esmiles", "smiles", "cxsmiles", "confidence", "warnings", "error"}
+
+
+def test_finding_nothing_is_not_a_failure(saved):
+    result = run("recognize", saved(Image.new("L", (99, 99), 255)))
+    assert result.exit_code == 0
+    assert "no chemical structure" in result.stdout
+
+
+def test_a_page_out_of_range_is_an_input_error(example_pdf):
+    result = run("parse", example_pdf, "--pages", "1-999999999", "--format", "json")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "has 1 page" in result.stderr
+
+
+@pytest.mark.parametrize("option", [("--pages", "7-3"), ("--pages", "one"), ("--pages", ""), ("--format", "xml")])
+def test_wrong_usage_exits_with_2(example_pdf, option):
+    assert run("parse", example_pdf, *option).exit_code == 2
+
+
+def test_the_server_will_not_default_to_the_whole_disk(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path.anchor)
+    result = run("serve")
+    assert result.exit_code == 2
+    assert "whole disk" in result.stderr

@@ -1,0 +1,102 @@
+"""Annotates real drawings with the current models, and keeps the readings that equal the known molecule."""
+
+import argparse
+import pickle
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from rdkit import Chem, rdBase
+
+from chemextract.documents import open_document
+from chemextract.vision.figure import Mark
+from chemextract.vision.ink import Ink, rescale, to_ink
+from chemextract.vision.reader import Reading, all_readings
+from chemextract.vision.vocabulary import ALPHABET, Line
+from training.molecule_sources import labelled_rows
+from training.real_drawings import DEFAULT_STORE, Stored
+from training.render.annotation import Annotation
+
+SETS = ("usan", "trec", "uspto")
+HELD_OUT = 5  # every fifth drawing is never trained on, so that confidence can be calibrated on it
+STORED_BOND_PX = 50
+HARD_WEIGHT = 6  # a drawing that only some scales read rightly teaches more
+PLAIN_LINES = (Line.SINGLE, Line.DOUBLE, Line.TRIPLE)
+
+
+def training_drawings(data: Path, held_out: bool) -> Iterator[tuple[Ink, str]]:
+    for name in SETS:
+        folder = data / "molecules" / "train" / name
+        for number, row in enumerate(labelled_rows(folder)):
+            if (number % HELD_OUT == 0) == held_out:
+                with open_document(folder / row["image"]) as document:
+                    page = document.page(1)
+                    yield to_ink(page.render(page.box, 1)[0]), row["smiles"]
+
+
+def identity(smiles: str, stereo: bool = False) -> str:
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromSmiles(smiles)
+        inchi = Chem.MolToInchi(mol, options="" if stereo else "-SNon") if mol else ""
+    return re.sub(r"/b[^/]*", "", inchi) or smiles
+
+
+def annotation_of(reading: Reading) -> Annotation:
+    assembly = reading.assembly
+    figure = assembly.figure
+    nodes: dict[tuple[float, ...], Mark] = {}
+    bonds = []
+    for stroke in figure.strokes:
+        ends = [tuple(end.tolist()) for end in stroke.ends]
+        nodes |= dict(zip(ends, (stroke.a, stroke.b), strict=True))
+        bonds.append((*(list(nodes).index(end) for end in ends), stroke.line))
+    texts = {mark.text: meaning.text for mark, meaning in assembly.meanings.items() if mark.text}
+    texts |= {text: text.best * (text.certainty > 0.9) for text in figure.loose_texts}
+    return Annotation(
+        nodes=np.array(list(nodes)),
+        kinds=np.array([mark.kind for mark in nodes.values()], np.int64),
+        bonds=np.array(bonds, np.int64),
+        texts=[words * (set(words) <= set(ALPHABET)) for words in texts.values()],
+        boxes=np.array([text.box for text in texts], float).reshape(-1, 2, 2),
+        strips=np.array([text.strip for text in texts], float).reshape(-1, 2, 2),
+        circles=figure.circles.astype(float),
+        bond_length=reading.measured_bond_px,
+    ).moved(1, reading.origin)
+
+
+def _teaches_truth(reading: Reading, smiles: str) -> bool:
+    """The molecule is right, and not by luck: its hydrogens were read, and its wedges give the known centres."""
+    assembly = reading.assembly
+    stereo = any(stroke.line not in PLAIN_LINES for stroke in assembly.figure.strokes) and "@" in smiles
+    sound = all(meaning.fits for meaning in assembly.meanings.values())
+    return sound and identity(reading.cxsmiles, stereo) == identity(smiles, stereo)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--store", type=Path, default=DEFAULT_STORE)
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    stored: list[Stored] = []
+    seen = 0
+    for ink, smiles in training_drawings(arguments.data, held_out=False):
+        seen += 1
+        readings = all_readings(ink)
+        if not any(_teaches_truth(reading, smiles) for reading in readings):
+            readings = all_readings(ink, thorough=True)
+        right = [reading for reading in readings if _teaches_truth(reading, smiles)]
+        if right:
+            annotation = annotation_of(max(right, key=lambda reading: reading.confidence))
+            scale = min(1.0, STORED_BOND_PX / annotation.bond_length)
+            png = cv2.imencode(".png", rescale(ink, scale))[1].tobytes()
+            stored.append((png, annotation.moved(scale), HARD_WEIGHT if len(right) < len(readings) else 1))
+    arguments.store.parent.mkdir(parents=True, exist_ok=True)
+    arguments.store.write_bytes(pickle.dumps(stored))
+    print(f"kept {len(stored)} of {seen} drawings, {sum(weight > 1 for *_, weight in stored)} of them hard")
+
+
+if __name__ == "__main__":
+    main()
