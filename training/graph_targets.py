@@ -23,15 +23,8 @@ Patch = dict[str, NDArray[np.generic]]
 def patches(ink: Ink, annotation: Annotation, rng: Random) -> Iterator[Patch]:
     scale = BOND_PX * float(np.exp(np.clip(rng.gauss(0, 0.14), -0.33, 0.33))) / annotation.bond_length
     ink, annotation = rescale(ink, scale), annotation.moved(scale)
-    bonds = annotation.bonds
-    unusual = [
-        annotation.nodes[bonds[bonds[:, 2] > Line.DOUBLE, 0]],
-        annotation.nodes[annotation.kinds > Node.PORT],
-        annotation.brackets,
-        annotation.circles,
-    ]
-    centres = np.concatenate([annotation.nodes, annotation.boxes.mean(1), *unusual * 2])
-    for _ in range(min(5, 1 + len(annotation.nodes) // 9)):
+    centres = _patch_centres(annotation)
+    for _ in range(min(5, 1 + len(centres) // 16)):
         corner = centres[rng.randrange(len(centres))] - PATCH_PX / 2 + [rng.uniform(-20, 20), rng.uniform(-20, 20)]
         spare = np.array(ink.shape[::-1]) - PATCH_PX
         x, y = (
@@ -40,6 +33,17 @@ def patches(ink: Ink, annotation: Annotation, rng: Random) -> Iterator[Patch]:
         patch = np.zeros((PATCH_PX, PATCH_PX), np.uint8)
         paste(patch, ink, -x, -y)
         yield _targets(patch, annotation.moved(1, (-x, -y)), rng)
+
+
+def _patch_centres(annotation: Annotation) -> Points:
+    """Every atom and text once, and what is rare many times over."""
+    nodes, bonds = annotation.nodes, annotation.bonds
+    odd_bonds = nodes[bonds[bonds[:, 2] > Line.DOUBLE, 0]]
+    crowded = (np.linalg.norm(nodes[:, None] - nodes, axis=2) < 1.25 * annotation.bond_length).sum(1) > 5
+    marks = [nodes[annotation.kinds > Node.PORT], annotation.brackets]
+    return np.concatenate(
+        [nodes, annotation.boxes.mean(1), *[odd_bonds, nodes[crowded], annotation.circles] * 3, *marks * 10]
+    )
 
 
 def _targets(patch: Ink, annotation: Annotation, rng: Random) -> Patch:

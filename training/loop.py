@@ -28,6 +28,7 @@ def recipe_arguments(description: str | None, name: str, minutes: float) -> argp
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--workers", type=int, default=0, help="processes that render; a GPU needs several")
+    parser.add_argument("--start-from", type=Path, help="weights to fine-tune, such as training/weights/graph.pt")
     parser.add_argument("--rate", type=float, default=1.0, help="multiplies the learning rate")
     return parser
 
@@ -80,6 +81,8 @@ def train(
     torch.manual_seed(arguments.seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     model = build().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if arguments.start_from:
+        model.load_state_dict(torch.load(arguments.start_from, map_location=device))
     average = {name: value.clone() for name, value in model.state_dict().items()}
     trainable = [p for p in model.parameters() if p.requires_grad]
     hidden = {p for p in trainable if p.ndim > 1 and min(p.shape[:2]) >= 8 and p.shape[0] % 8 == 0}
@@ -128,6 +131,8 @@ def train(
         if used >= budget or stop:
             break
     model.load_state_dict(average)
+    halved = {name: value.half() if value.is_floating_point() else value for name, value in average.items()}
+    torch.save({name: value.cpu() for name, value in halved.items()}, arguments.run / "weights.pt")
     return model.to("cpu", memory_format=torch.contiguous_format).eval()
 
 

@@ -5,9 +5,12 @@ import json
 from pathlib import Path
 from random import Random
 
+import numpy as np
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdDistGeom, rdMolDescriptors
 
 SMILES_SHARES = {"patent": 0.33, "drug-like": 0.27, "assorted": 0.22, "natural-products": 0.18}
+PERSPECTIVE_SHARE = 0.5  # of the few molecules that suit it
 REAL_LAYOUT_SHARE = 0.15  # patent MOL files bring cages, chairs and crowded layouts that RDKit never makes
 
 
@@ -36,7 +39,24 @@ class Molecules:
                 smiles = rng.choice(rng.choices(self.smiles, list(SMILES_SHARES.values()))[0])
                 mol = Chem.MolFromSmiles(smiles) if len(smiles) < self.largest * 3 else None
             if mol is not None and 2 <= mol.GetNumAtoms() <= self.largest:
-                return mol
+                return _in_perspective(mol, rng) if rng.random() < PERSPECTIVE_SHARE else mol
+
+
+def _in_perspective(mol: Chem.Mol, rng: Random) -> Chem.Mol:
+    """Small saturated ring systems as chairs and cages: a 3-D shape, seen from somewhere near its flattest side."""
+    if mol.GetNumAtoms() > 20 or not rdMolDescriptors.CalcNumSaturatedRings(mol):
+        return mol
+    solid = Chem.Mol(mol)
+    if rdDistGeom.EmbedMolecule(solid, maxAttempts=1, randomSeed=rng.getrandbits(30)) < 0:
+        return mol
+    xyz = solid.GetConformer().GetPositions()
+    xyz = (xyz - xyz.mean(0)) @ np.linalg.svd(xyz - xyz.mean(0))[2].T
+    tilt = rng.uniform(-1.1, 1.1)
+    solid.GetConformer().SetPositions(
+        np.stack([xyz[:, 0], xyz[:, 1:] @ (np.cos(tilt), np.sin(tilt)), 0 * xyz[:, 0]], 1)
+    )
+    solid.GetConformer().Set3D(False)
+    return solid
 
 
 def labelled_rows(folder: Path) -> list[dict[str, str]]:

@@ -4,16 +4,18 @@ import argparse
 import pickle
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import cv2
 import numpy as np
 from rdkit import Chem, rdBase
 
+from chemextract.chem import read_cxsmiles, write_cxsmiles
 from chemextract.documents import open_document
 from chemextract.vision.figure import Mark
 from chemextract.vision.ink import Ink, rescale, to_ink
-from chemextract.vision.reader import Reading, all_readings
+from chemextract.vision.reader import Effort, Reading, all_readings
 from chemextract.vision.vocabulary import ALPHABET, Line
 from training.molecule_sources import labelled_rows
 from training.real_drawings import DEFAULT_STORE, Stored
@@ -27,19 +29,28 @@ PLAIN_LINES = (Line.SINGLE, Line.DOUBLE, Line.TRIPLE)
 
 
 def training_drawings(data: Path, held_out: bool) -> Iterator[tuple[Ink, str]]:
-    for name in SETS:
-        folder = data / "molecules" / "train" / name
-        for number, row in enumerate(labelled_rows(folder)):
-            if (number % HELD_OUT == 0) == held_out:
-                with open_document(folder / row["image"]) as document:
-                    page = document.page(1)
-                    yield to_ink(page.render(page.box, 1)[0]), row["smiles"]
+    for folder in (data / "molecules" / "train" / name for name in SETS):
+        rows = (row for number, row in enumerate(labelled_rows(folder)) if (number % HELD_OUT == 0) == held_out)
+        yield from ((ink_of(folder / row["image"]), row["smiles"]) for row in rows)
+
+
+def corrected_drawings(folder: Path) -> Iterator[tuple[Ink, str]]:
+    """The rows of a harvest that have been given a `smiles`."""
+    return ((ink_of(folder / row["image"]), row["smiles"]) for row in labelled_rows(folder) if row["smiles"])
+
+
+def ink_of(image: Path) -> Ink:
+    with open_document(image) as document:
+        page = document.page(1)
+        return to_ink(page.render(page.box, 1)[0])
 
 
 def identity(smiles: str, stereo: bool = False) -> str:
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(smiles)
         inchi = Chem.MolToInchi(mol, options="" if stereo else "-SNon") if mol else ""
+    if mol and not inchi:  # a Markush structure
+        return write_cxsmiles(read_cxsmiles(smiles)).text
     return re.sub(r"/b[^/]*", "", inchi) or smiles
 
 
@@ -76,17 +87,19 @@ def _teaches_truth(reading: Reading, smiles: str) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="?", help="the data folder; see docs/training.md")
+    parser.add_argument("--corrections", type=Path, action="append", default=[], help="a folder from training.harvest")
     parser.add_argument("--store", type=Path, default=DEFAULT_STORE)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     stored: list[Stored] = []
     seen = 0
-    for ink, smiles in training_drawings(arguments.data, held_out=False):
+    public = training_drawings(arguments.data, held_out=False) if arguments.data else ()
+    for ink, smiles in chain(public, *map(corrected_drawings, arguments.corrections)):
         seen += 1
         readings = all_readings(ink)
         if not any(_teaches_truth(reading, smiles) for reading in readings):
-            readings = all_readings(ink, thorough=True)
+            readings = all_readings(ink, effort=Effort.EVERY_SCALE)
         right = [reading for reading in readings if _teaches_truth(reading, smiles)]
         if right:
             annotation = annotation_of(max(right, key=lambda reading: reading.confidence))

@@ -19,7 +19,9 @@ from chemextract.vision.ink import rescale
 from chemextract.vision.vocabulary import Region
 
 DEFAULT_PAGES = Path("runs") / "real_pages.pickle"
-RealPage = tuple[bytes, np.ndarray]  # a PNG at OVERSAMPLE times the detector's size, and rows of (x0, y0, x1, y1, Region)
+RealPage = tuple[
+    bytes, np.ndarray
+]  # a PNG at OVERSAMPLE times the detector's size, and rows of (x0, y0, x1, y1, Region)
 LEGIBLE = 0.3
 NONSENSE = 0.01
 

@@ -16,11 +16,21 @@ VALENCES = {
 MOST_ATOMS = 200
 MOST_STEPS = 4000  # the search gives up here; the longest real labels take about a hundred
 PEROXIDE_COST = 2.0  # MeO2S is a sulfone, not Me-O-O-S
+UNSTABLE_BONDS = (
+    {"O"},
+    {"O", "F"},
+    {"O", "Cl"},
+    {"O", "Br"},
+    {"O", "I"},
+    {"N", "F"},
+    {"N", "I"},
+)  # these cost the same
 HYPERVALENT_COST = 0.5  # for sulfur or phosphorus with extra bonds but no oxygen
 SKIPPED_ATOM_COST = 0.02  # a bond belongs to the nearest atom that has room
 OTHER_WAY_COST = 0.3  # for reading against the likelier direction
 MOVED_CHARGE_COST = 0.1
-VARIABLE_LINK_COST = 0.2
+VARIABLE_LINK_COST = 0.2  # for a variable in the middle of a chain
+R_LINK_COST = 1.8  # X and L are often there, but R seldom is
 
 
 @dataclass(frozen=True)
@@ -110,7 +120,9 @@ def lay_out_formula(
             search = _Search(sites)
             for _ in islice(search.solve(0, (), ()), 6):
                 layout = Layout(sites, tuple(search.bonds), 0)
-                layouts.append(replace(layout, cost=cost + _cost(layout) + OTHER_WAY_COST * (backwards != mirrored_first)))
+                layouts.append(
+                    replace(layout, cost=cost + _cost(layout) + OTHER_WAY_COST * (backwards != mirrored_first))
+                )
         if layouts and min(layout.cost for layout in layouts) < OTHER_WAY_COST:
             break
     return min(layouts, key=lambda layout: layout.cost, default=None)
@@ -132,13 +144,14 @@ def _cost(layout: Layout) -> float:
     }
     cost = 0.0
     for a, b, _ in layout.bonds:
-        cost += PEROXIDE_COST * (sites[a].text == sites[b].text == "O")
+        cost += PEROXIDE_COST * ({sites[a].text, sites[b].text} in UNSTABLE_BONDS)
         if "stub" in (sites[a].kind, sites[b].kind):
             cost += SKIPPED_ATOM_COST * sum(
                 site.kind == "element" and site.valences[0] > 1 for site in sites[a + 1 : b]
             )
     for index, site in enumerate(sites):
-        cost += VARIABLE_LINK_COST * (site.kind == "variable") * (used[index] - 1)
+        if site.kind == "variable":
+            cost += (R_LINK_COST if site.text.startswith("R") else VARIABLE_LINK_COST) * (used[index] - 1)
         cost += HYPERVALENT_COST * (
             site.kind == "element" and used[index] > min(site.valences) and index not in oxidised
         )

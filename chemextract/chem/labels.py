@@ -87,7 +87,7 @@ def rightward_spelling(text: str, group: Group) -> str | None:
 
 def read_counter_ion(text: str, charge_wanted: int = 0) -> Chem.Mol | None:
     """A salt or solvate printed beside a drawing, such as `·2HCl`. A bare `Cl` counts if the drawing needs an anion."""
-    match = re.fullmatch(r"[·.*,]?([1-9]?)[·.]?\(?(.+?)\)?[,;.]?", text.translate(FLAT))
+    match = re.fullmatch(r"[·.*,-]?([1-9]?)[·.]?\(?(.+?)\)?[,;.]?", text.translate(FLAT))
     if not match:
         return None
     ions, sign = table("counter_ions"), "+" if charge_wanted > 0 else "-"

@@ -1,5 +1,6 @@
-"""From the detector's boxes to one reading for each molecule. The reading, not the detector, has the last word on a box."""
+"""From the detector's boxes to one reading for each molecule. The reading has the last word on a box."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from chemextract.documents import Box, Page, Word
 from chemextract.errors import NoStructureError
 from chemextract.pages.boxes import area, centre, grown, intersection, share_inside, union
+from chemextract.pages.view import View
+from chemextract.vision.confidence import unsure_places
 from chemextract.vision.detector import Detection
 from chemextract.vision.extent import extent, separate_molecules
 from chemextract.vision.ink import to_ink
-from chemextract.vision.reader import Reading, read_drawing
+from chemextract.vision.reader import Effort, Reading, read_drawing
 from chemextract.vision.scale import guess_bond_lengths
 from chemextract.vision.vocabulary import Region
 
@@ -23,6 +26,7 @@ MOST_GROWTHS = 3
 SURE_BOX = 0.5  # the detector's score above which a box is a molecule even if it reads badly
 PLAUSIBLE = 0.5  # below that score, the reading must be this confident
 FEWEST_BONDS = 3  # a label counts as two
+UPRIGHT = 0.7  # a drawing that reads worse than this is tried on its sides too
 SAME_MOLECULE = 0.75  # of the smaller box
 
 
@@ -37,6 +41,7 @@ class Drawing:
     label_boxes: list[Box]
     nearby_words: list[Word]  # text in the crop that is no part of the structure
     parts: list[Box]  # one for each independent molecule, if the reading holds several
+    unsure: list[tuple[str, tuple[float, float]]]  # what is doubtful, and where
 
 
 def find_drawings(page: Page, detections: list[Detection]) -> tuple[list[Drawing], list[Box]]:
@@ -100,28 +105,44 @@ def _scale(page: Page, box: Box, wanted: float) -> float:
 
 def _read(page: Page, crop: Box, scale: float, focus: Box | None = None, bond_length: float | None = None) -> Drawing:
     pixels, corner = page.render(crop, scale)
-    shift = np.tile(corner, 2)
-    focus_px = None if focus is None else (focus - shift) * scale
-    words = (word for word in page.typeset_words() if share_inside(word.box, crop) > 0.5)
-    typeset = [(word.text, (np.subtract(centre(word.box), corner) * scale).astype(np.float32)) for word in words]
-    reading = read_drawing(to_ink(pixels), bond_length and bond_length * scale, focus_px, typeset)
+    view = View(to_ink(pixels), np.eye(2) / scale, np.array(corner, float))
+    words = [word for word in page.typeset_words() if share_inside(word.box, crop) > 0.5]
+    upright = _read_view(page, view, words, focus, bond_length and bond_length * scale)
+    meanings = upright.reading.assembly.meanings.values()
+    # On its side, N reads as Z, and other labels read badly.
+    if not meanings or (upright.reading.legibility > UPRIGHT and not any(meaning.text == "Z" for meaning in meanings)):
+        return upright
+    for quarters in (-1, 1):
+        with suppress(NoStructureError):
+            turned = _read_view(page, view.turned(quarters), [], focus, upright.bond_length * scale, quick=True)
+            plain = not any(meaning.text == "Z" for meaning in turned.reading.assembly.meanings.values())
+            if plain and turned.reading.confidence > max(upright.reading.confidence + 0.1, UPRIGHT):
+                return turned
+    return upright
+
+
+def _read_view(page: Page, view: View, words: list[Word], focus: Box | None, bond_px: float | None, quick: bool = False) -> Drawing:
+    typeset = [(word.text, view.in_pixels(centre(word.box))) for word in words]
+    focus_px = None if focus is None else np.sort(view.in_pixels(np.reshape(focus, (2, 2))), 0).ravel()
+    reading = read_drawing(view.ink, bond_px, focus_px, typeset, Effort.ONE_LOOK if quick else Effort.UNTIL_SURE)
 
     def on_page(box: np.ndarray) -> Box:
-        x0, y0, x1, y1 = ((box + np.tile(reading.origin, 2)) / scale + shift).tolist()
+        x0, y0, x1, y1 = np.sort(view.on_page(box.reshape(2, 2) + reading.origin), 0).ravel().tolist()
         return x0, y0, x1, y1
 
     assembly = reading.assembly
-    figure = assembly.figure
-    labels = [mark.text for mark in figure.marks if mark.text] + assembly.used_texts
-    loose = [text for text in figure.loose_texts if text not in assembly.used_texts and text.certainty > 0.3]
+    marks = assembly.figure.marks
+    labels = [mark.text for mark in marks if mark.text] + assembly.used_texts
+    loose = [text for text in assembly.figure.loose_texts if text not in assembly.used_texts and text.certainty > 0.3]
     return Drawing(
         reading,
         intersection(on_page(extent(assembly)), page.box),
-        reading.measured_bond_px / scale,
-        (np.array([mark.xy for mark in figure.marks]) + reading.origin) / scale + corner,
+        reading.measured_bond_px * float(np.abs(view.axes).max()),
+        view.on_page(np.array([mark.xy for mark in marks]) + reading.origin),
         [on_page(text.box) for text in labels],
         [Word(text.best, on_page(text.box), -1) for text in loose],
         [on_page(part) for part in separate_molecules(assembly)],
+        [(name, centre(on_page(np.tile(xy, 2)))) for name, xy in unsure_places(assembly)],
     )
 
 

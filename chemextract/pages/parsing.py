@@ -30,7 +30,7 @@ def parse_page(page: Page, ocr: bool = True) -> ParsedPage:
     ids = {}
     for index in reading_order([drawing.box for drawing in drawings]):
         ids[index] = f"m{len(ids) + 1}"
-        fields = recognition_of(drawings[index].reading).model_dump()
+        fields = recognition_of(drawings[index]).model_dump()
         result.molecules.append(Molecule(id=ids[index], bbox=drawings[index].box, label=numbers[index], **fields))
     previous: Word | None = None
     for index in reading_order([drawing.box for drawing in drawings] + [line.box for line in lines]):

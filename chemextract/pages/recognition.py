@@ -4,21 +4,22 @@ from chemextract.chem import write_esmiles
 from chemextract.documents import Box, Page
 from chemextract.errors import NoStructureError
 from chemextract.pages.boxes import share_inside
-from chemextract.pages.drawings import SURE_BOX, read_box
+from chemextract.pages.drawings import SURE_BOX, Drawing, read_box
 from chemextract.pages.regions import detect_regions
 from chemextract.results import Recognition
-from chemextract.vision.reader import Reading
 from chemextract.vision.vocabulary import Region
 
 DOUBTFUL = 0.5  # below this confidence, a reading is more likely wrong than right
 
 
-def recognition_of(reading: Reading) -> Recognition:
+def recognition_of(drawing: Drawing) -> Recognition:
+    reading = drawing.reading
     esmiles, cxsmiles, confidence = write_esmiles(reading.assembly.structure), reading.cxsmiles, reading.confidence
     warnings = [
         *dict.fromkeys(reading.assembly.warnings),
         *(f"the E-SMILES does not hold {lost}" for lost in esmiles.lost),
     ]
+    warnings += [f"{name} at ({x:.0f}, {y:.0f}) is unclear" for name, (x, y) in drawing.unsure]
     if confidence < DOUBTFUL:
         warnings.append("this reading is probably wrong; compare it with the drawing")
     return Recognition(
@@ -42,7 +43,7 @@ def recognize_region(page: Page, box: Box | None = None) -> Recognition:
             max(share_inside(found.box, drawing.box), share_inside(drawing.box, found.box)) > 0.5 for found in molecules
         ):
             raise NoStructureError("no chemical structure was found")
-    result = recognition_of(drawing.reading)
+    result = recognition_of(drawing)
     if len(drawing.parts) > 1:
         result.warnings.append(
             f"{len(drawing.parts)} separate molecules were read as one mixture; parse the page to get each"

@@ -10,7 +10,8 @@ from chemextract.chem.formula import FLAT
 from chemextract.chem.labels import is_variable, read_counter_ion, rightward_spelling
 from chemextract.chem.structure import ATTACHMENT, BOND_TYPES, Repeat, Structure, labelled_atom
 from chemextract.errors import NoStructureError
-from chemextract.vision.figure import Figure, Mark, distances_to_boxes
+from chemextract.vision.figure import Figure, Mark, Stroke, box_of, distances_to_boxes
+from chemextract.vision.glyphs import bracketed_count
 from chemextract.vision.graph import Floats
 from chemextract.vision.markush_marks import bracketed_units, count_of, floating_ends, ring_around, rings_of
 from chemextract.vision.stereo import assign_stereo
@@ -19,6 +20,8 @@ from chemextract.vision.valence import WRONG_HYDROGENS_ODDS, Meaning, settle_val
 from chemextract.vision.vocabulary import Line, Node
 
 CHARGE_REACH = 0.6  # bond lengths from a lone charge sign to its atom
+COUNT_REACH = 0.7  # bond lengths from a bracket's foot to its count
+CROSSBAR_ARM = 0.9  # bond lengths
 MOL_BOND_LENGTH = 1.5
 UNCERTAIN = 0.3  # the certainty given to a reading in which something seen had to be left out or guessed
 
@@ -30,7 +33,7 @@ class Assembly:
     meanings: dict[Mark, Meaning]
     used_texts: list[Text]  # loose text that became part of the structure: counter-ions, counts, ring names
     doubts: list[float] = field(default_factory=list)  # certainties of decisions beyond marks, strokes and labels
-    stereo_certainty: float = 1.0
+    stereo_bonds: dict[Stroke, float] = field(default_factory=dict)  # how sure each wedge, or lack of one, is
     warnings: list[str] = field(default_factory=list)
 
 
@@ -42,6 +45,7 @@ def assemble(figure: Figure) -> Assembly:
 class _Assembler:
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
+        _mend_wavy_lines(figure)
         self.meanings = settle_valences(figure)
         self.rings = rings_of(figure)
         self.floating = floating_ends(figure, self.rings)
@@ -76,25 +80,33 @@ class _Assembler:
         self.mol.AddConformer(conformer)
         self._add_counter_ions()
         self._balance_charges()
-        stereo_certainty = assign_stereo(self.mol, dict(zip(bonds, self.figure.strokes, strict=True)), self.warnings)
+        stereo_bonds = assign_stereo(self.mol, dict(zip(bonds, self.figure.strokes, strict=True)))
+        self._copy_counted_fragments()
         positions = {
             self.atoms[end][0]: frozenset(self.ends[mark][0] for mark in ring) for end, ring in self.floating.items()
         }
         structure = Structure(self.mol.GetMol(), positions, tuple(self.repeats)).checked()
         meanings = {mark: self.meanings[mark] for mark in self.figure.marks if mark in self.meanings}
-        return Assembly(structure, self.figure, meanings, self.used_texts, self.doubts, stereo_certainty, self.warnings)
+        return Assembly(structure, self.figure, meanings, self.used_texts, self.doubts, stereo_bonds, self.warnings)
 
     def _doubt(self, warning: str, certainty: float = UNCERTAIN) -> None:
         self.doubts.append(certainty)
         self.warnings.append(warning)
 
     def _drop_stray_lines(self) -> None:
-        """Rules, arrows and the brackets round a salt come out as short chains of bare vertices."""
+        """Rules, arrows and the brackets round a salt come out as short chains of bare vertices, and so does
+        the dash in a caption."""
         fragments = self.figure.fragments()
         for fragment in fragments[1:]:
             strokes = {stroke for mark in fragment for stroke in mark.strokes}
             understood = any(mark in self.meanings and self.meanings[mark].group for mark in fragment)
-            if not understood and len(strokes) < min(len(fragment), 4) and not self.floating.keys() & set(fragment):
+            dash = (
+                len(strokes) == 1
+                and len(fragments[0]) > 7
+                and not all(mark in self.meanings and self.meanings[mark].fits for mark in fragment)
+            )
+            stray = dash or (not understood and len(strokes) < min(len(fragment), 4))
+            if stray and not self.floating.keys() & set(fragment):
                 self.figure.remove_marks(fragment)
                 self.doubts.append(0.8)
         if not self.figure.marks:
@@ -172,7 +184,7 @@ class _Assembler:
             if text.best not in ("+", "-", "*"):
                 continue
             centre = (text.box[:2] + text.box[2:]) / 2
-            spans = np.array([mark.text.box if mark.text else np.tile(mark.xy, 2) for mark in self.figure.marks])
+            spans = np.array([mark.box for mark in self.figure.marks])
             distances = distances_to_boxes(centre[None], spans)[0] / self.figure.bond_px
             mark = self.figure.marks[int(np.argmin(distances - [0.15 * bool(mark.text) for mark in self.figure.marks]))]
             if distances.min() > CHARGE_REACH:
@@ -248,15 +260,34 @@ class _Assembler:
                     f"a ring is marked {text.best}; the text may define it as something other than what is drawn", 0.7
                 )
 
+    def _copy_counted_fragments(self) -> None:
+        """[molecule]2 in a salt is two of them; [molecule]n is a repeat."""
+        for fragment in self.figure.fragments() if self.figure.loose_texts else ():
+            foot = bracketed_count(box_of(fragment), self.figure.blobs, self.figure.bond_px)
+            count = count_of(self._take_text_near(foot, COUNT_REACH)) if foot is not None else ""
+            atoms = {atom for mark in fragment for atom in self.atoms[mark]}
+            if count in ("2", "3", "4"):
+                copy = Structure(self.mol).without(set(range(self.mol.GetNumAtoms())) - atoms).mol
+                for _ in range(int(count) - 1):
+                    self.mol.InsertMol(copy)
+            elif count:
+                body = {atom for atom in atoms if Structure(self.mol).labels().get(atom) != ATTACHMENT}
+                self.repeats.append(Repeat(frozenset(body), count))
+
     def _balance_charges(self) -> None:
         """A minus sign is a few pixels. An atom drawn one hydrogen short, in a drawing with a spare plus, had one."""
         spare = Chem.GetFormalCharge(self.mol)
         for mark in self.figure.marks if spare > 0 else ():
             meaning, atom = self.meanings.get(mark), self.mol.GetAtomWithIdx(self.atoms[mark][0])
             bare = meaning and meaning.group and meaning.group.hydrogens == 0 and not atom.GetFormalCharge()
-            if spare and meaning and bare and (atom.GetSymbol(), mark.valence) in (("O", 1), ("S", 1), ("N", 2), ("C", 3)):
+            if (
+                spare
+                and meaning
+                and bare
+                and (atom.GetSymbol(), mark.valence) in (("O", 1), ("S", 1), ("N", 2), ("C", 3))
+            ):
                 beside_plus = any(other.GetFormalCharge() > 0 for other in atom.GetNeighbors())
-                if beside_plus or atom.GetSymbol() == "O":
+                if beside_plus or atom.GetSymbol() != "C":
                     atom.SetFormalCharge(-1)
                     meaning.certainty = min(meaning.certainty / WRONG_HYDROGENS_ODDS, 0.95)
                     spare -= 1
@@ -280,6 +311,21 @@ class _Assembler:
                 Chem.Kekulize(ion, clearAromaticFlags=True)
                 self.mol.InsertMol(ion)
                 self.used_texts.append(text)
+
+
+def _mend_wavy_lines(figure: Figure) -> None:
+    """A fine wavy line across a bond's end blurs into two short bonds, in line with each other and square to it."""
+    for mark in figure.marks:
+        arms = [
+            other for other in mark.neighbours() if other.kind in (Node.VERTEX, Node.ATTACHMENT) and other.valence == 1
+        ]
+        if mark.text or mark.kind == Node.RIM or len(arms) != len(mark.strokes) - 1 or not arms:
+            continue
+        lengths = [float(np.linalg.norm(arm.xy - mark.xy)) for arm in arms]
+        crossbar = len(arms) == 2 and np.linalg.norm(arms[0].xy - arms[1].xy) > 0.98 * sum(lengths)
+        if max(lengths) < CROSSBAR_ARM * figure.bond_px and (crossbar or mark.kind == Node.ATTACHMENT):
+            figure.remove_marks(arms)
+            mark.kind, mark.certainty = Node.ATTACHMENT, 0.85
 
 
 def _can_carry(atom: Chem.Atom, valence: int, sign: str) -> bool:

@@ -8,11 +8,17 @@ import cv2
 import numpy as np
 from rdkit import Chem
 
+from chemextract.chem.labels import read_label
 from chemextract.vision.assembly import Assembly
 from chemextract.vision.figure import distances_to_boxes
+from chemextract.vision.graph import Floats
 from chemextract.vision.ink import INKED, Ink, rescale
 from chemextract.vision.vocabulary import Line, Node
 
+# Rare in real molecules, but what a benzene ring becomes when one faint double bond is missed.
+DIHYDROARENE = Chem.MolFromSmarts("[#6,#7]1=[#6,#7][#6,#7]=[#6,#7][CX4;!H0][CX4;!H0]1")
+UNSURE = 0.8  # a label or bond less certain than this is named in a warning
+MOST_NAMED = 4
 AUDIT_BOND_PX = 14
 STROKE_REACH = 0.3  # bond lengths; ink this close to a bond belongs to it
 AUDIT_REACH = 0.8  # bond lengths; unexplained ink further than this from the structure is someone else's
@@ -37,10 +43,21 @@ def evidence(assembly: Assembly, ink: Ink) -> dict[str, float]:
             or bool(assembly.structure.repeats)
         ),
         "fragments": float(np.log1p(max(fragments - 1, 0))),
+        "dihydroarenes": float(assembly.structure.mol.HasSubstructMatch(DIHYDROARENE)),
         "charge": float(Chem.GetFormalCharge(assembly.structure.mol) != 0),
         "stray_ink": float(np.log1p(_stray_ink(assembly, ink))),
         "stray_text": float(np.log1p(_stray_texts(assembly))),
     }
+
+
+def unsure_places(assembly: Assembly) -> list[tuple[str, Floats]]:
+    """The least certain labels and bonds, each with its position in the figure."""
+    places = [(m.certainty, f"the label {m.text!r}", mark.xy) for mark, m in assembly.meanings.items() if m.group]
+    for stroke in assembly.figure.candidates:
+        name = ("a possible bond", "the single bond", "the double bond", "the triple bond")[stroke.order]
+        places.append((stroke.certainty, name, stroke.ends.mean(0)))
+    places += [(chance, "the stereo bond", stroke.ends.mean(0)) for stroke, chance in assembly.stereo_bonds.items()]
+    return [(name, xy) for chance, name, xy in sorted(places, key=lambda place: place[0])[:MOST_NAMED] if chance < UNSURE]
 
 
 def confidence(doubts: dict[str, float]) -> float:
@@ -57,11 +74,16 @@ def _weights() -> dict[str, float]:
 def _stray_texts(assembly: Assembly) -> int:
     """Text so close to an atom that it is probably a label whose bond was missed."""
     figure, used = assembly.figure, assembly.used_texts
-    boxes = np.array([text.box for text in figure.loose_texts if text not in used and text.best[:1].isalpha()]).reshape(
+    boxes = np.array([text.box for text in figure.loose_texts if text not in used and _is_label(text.best)]).reshape(
         -1, 4
     )
     points = np.concatenate([stroke.ends for stroke in figure.strokes])
-    return int((distances_to_boxes(points, boxes).min(0) < 0.9 * figure.bond_px).sum())
+    return int((distances_to_boxes(points, boxes).min(0) < 1.3 * figure.bond_px).sum())
+
+
+def _is_label(text: str) -> bool:
+    text = text.strip("-=,.")
+    return text not in ("I", "(I)", "V", "(V)", "(R)", "(S)", "(E)", "(Z)") and read_label(text) is not None
 
 
 def _stray_ink(assembly: Assembly, ink: Ink) -> float:

@@ -63,6 +63,6 @@ def _joined_fragments(figure: Figure) -> list[list[Mark]]:
 
 
 def _box(marks: list[Mark], bond_px: float) -> Floats:
-    boxes = np.array([mark.text.box if mark.text else np.tile(mark.xy, 2) for mark in marks])
+    boxes = np.array([mark.box for mark in marks])
     reach = np.array([[REACH[mark.kind] * bond_px] for mark in marks], np.float32)
     return np.concatenate([(boxes[:, :2] - reach).min(0), (boxes[:, 2:] + reach).max(0)])

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from chemextract.vision.glyphs import completed_boxes
 from chemextract.vision.graph import DrawnGraph, Floats
 from chemextract.vision.ink import Ink
 from chemextract.vision.text import Text, read_texts
@@ -31,6 +32,10 @@ class Mark:
     @property
     def valence(self) -> int:
         return sum(stroke.order for stroke in self.strokes)
+
+    @property
+    def box(self) -> Floats:
+        return self.text.box if self.text else np.tile(self.xy, 2)
 
     def neighbours(self) -> list["Mark"]:
         return [stroke.other(self) for stroke in self.strokes]
@@ -77,6 +82,7 @@ class Figure:
     texts: list[Text]
     brackets: Floats
     circles: Floats  # those that no bond touches
+    blobs: Floats  # the box of each connected piece of ink
     bond_px: float
 
     @property
@@ -115,19 +121,26 @@ class Figure:
         self.candidates = [stroke for stroke in self.candidates if stroke not in doomed]
 
 
+def box_of(marks: list[Mark]) -> Floats:
+    boxes = np.array([mark.box for mark in marks])
+    return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+
+
 def distances_to_boxes(points: Floats, boxes: Floats) -> Floats:
     """(points, boxes); zero inside a box."""
     outside = np.maximum(np.maximum(boxes[:, :2] - points[:, None], points[:, None] - boxes[:, 2:]), 0)
     return np.asarray(np.linalg.norm(outside, axis=2))
 
 
-def build_figure(ink: Ink, graph: DrawnGraph) -> Figure:
+def build_figure(ink: Ink, blobs: Floats, graph: DrawnGraph) -> Figure:
     # A bond is no likelier than the weaker of its two ends.
     lines = graph.lines * np.minimum(1, graph.certainty[graph.pairs].min(1, initial=1) / SURE_PEAK)[:, None] ** 0.5
     lines[:, Line.NONE] = 1 - lines[:, 1:].sum(1)
     rows = sorted(np.flatnonzero(lines[:, Line.NONE] < 1 - POSSIBLE).tolist(), key=lambda row: lines[row, Line.NONE])
     nodes = np.unique(graph.pairs[rows]).tolist()
-    owners, boxes = _assign_ports(graph, nodes)
+    owners, boxes = _assign_ports(graph, nodes, blobs)
+    drawn = graph.nodes[graph.pairs[lines[:, Line.NONE] < 0.5]]
+    boxes = list(completed_boxes(np.array(boxes, np.float32).reshape(-1, 4), blobs, drawn, graph.bond_px))
     bands = [*graph.strips, *(np.tile((box[:2] + box[2:]) / 2, 2) for box in boxes[len(graph.strips) :])]
     texts = read_texts(ink, boxes, bands, graph.bond_px)
     marks: dict[int, Mark] = {}
@@ -152,13 +165,16 @@ def build_figure(ink: Ink, graph: DrawnGraph) -> Figure:
             candidates[frozenset((a, b))] = stroke = Stroke(a, b, graph.nodes[graph.pairs[row]], lines[row])
             stroke.redraw(int(np.argmax(stroke.order_odds)))
     circles = np.delete(graph.circles, [number for kind, number in shared if kind == "circle"], 0)
-    return Figure(list(candidates.values()), texts, graph.brackets, circles, graph.bond_px)
+    return Figure(list(candidates.values()), texts, graph.brackets, circles, blobs, graph.bond_px)
 
 
-def _assign_ports(graph: DrawnGraph, bonded: list[int]) -> tuple[dict[int, int], list[Floats]]:
+def _assign_ports(graph: DrawnGraph, bonded: list[int], blobs: Floats) -> tuple[dict[int, int], list[Floats]]:
     """The text box of each node that has one. A sure port with no box gets one of a letter's size."""
     boxes, owners = list(graph.boxes), {}
     to_strips = distances_to_boxes(graph.nodes, graph.strips) / graph.bond_px
+    widths, heights = (blobs[:, 2:] - blobs[:, :2]).T / graph.bond_px
+    bars = blobs[(widths < 0.13) & (heights > 0.28) & (heights < 0.7)]
+    to_bars = distances_to_boxes(graph.nodes, bars) / graph.bond_px
     for node in bonded:
         chance, distance = graph.kinds[node, Node.PORT], to_strips[node].min(initial=np.inf)
         if (chance > 0.5 and distance < PORT_REACH) or (chance > 0.15 and distance == 0):
@@ -166,4 +182,16 @@ def _assign_ports(graph: DrawnGraph, bonded: list[int]) -> tuple[dict[int, int],
         elif chance > 0.7:
             owners[node] = len(boxes)
             boxes.append(np.tile(graph.nodes[node], 2) + np.array([-1, -1, 1, 1], np.float32) * 0.24 * graph.bond_px)
+        elif to_bars[node].min(initial=np.inf) < 0.1 and _is_iodine(graph, node):
+            owners[node] = len(boxes)
+            boxes.append(bars[to_bars[node].argmin()])
     return owners, boxes
+
+
+def _is_iodine(graph: DrawnGraph, node: int) -> bool:
+    """At the end of an upright bond, a sans-serif I is only a gap away from being more bond."""
+    rows = np.flatnonzero((graph.pairs == node).any(1) & (graph.lines[:, Line.NONE] < 0.5))
+    if len(rows) != 1 or graph.lines[rows[0], Line.SINGLE] < 0.5:
+        return False
+    dx, dy = np.abs(np.subtract(*graph.nodes[graph.pairs[rows[0]]]))
+    return bool(dx < 0.15 * dy and dy > 0.85 * graph.bond_px)

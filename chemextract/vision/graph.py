@@ -14,7 +14,7 @@ from chemextract.vision.vocabulary import BOND_PX, BOND_SAMPLES, REVERSED_LINE, 
 Floats = NDArray[np.float32]
 MARGIN_PX = 8
 NODE_THRESHOLD = 0.25  # a weak node costs nothing unless the bond network also finds bonds to it
-MARK_THRESHOLD = 0.4
+MARK_THRESHOLD = 0.33
 MOST_NODES = 800  # more than any molecule: the picture is a texture
 SAME_NODE = 0.24  # bond lengths
 

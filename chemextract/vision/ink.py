@@ -15,6 +15,8 @@ def rescale(ink: Ink, scale: float) -> Ink:
         return ink
     if min(ink.shape) * scale < 1:
         return np.zeros([max(1, round(side * scale)) for side in ink.shape], np.uint8)
+    while scale < 0.45 and min(ink.shape) > 8:  # halving has a much faster path in OpenCV than other factors
+        ink, scale = np.asarray(cv2.resize(ink, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8), scale * 2
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(ink, None, fx=scale, fy=scale, interpolation=method), np.uint8)
 
@@ -32,6 +34,10 @@ def to_ink(pixels: NDArray[np.uint8]) -> Ink:
     return np.asarray(
         cv2.LUT(grey, ((np.arange(256) - paper) * 255 / contrast).clip(0, 255).astype(np.uint8)), np.uint8
     )
+
+
+def darker_than(ink: Ink, level: float) -> Ink:
+    return np.asarray(cv2.threshold(ink, level, 255, cv2.THRESH_BINARY)[1], np.uint8)
 
 
 def padded(ink: Ink, margin: int, multiple: int) -> Ink:

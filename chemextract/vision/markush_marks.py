@@ -9,6 +9,7 @@ from rdkit import Chem
 
 from chemextract.chem.formula import FLAT
 from chemextract.vision.figure import Figure, Mark, Stroke, distances_to_boxes
+from chemextract.vision.glyphs import distances_to_segments
 from chemextract.vision.graph import Floats
 from chemextract.vision.text import Text
 from chemextract.vision.vocabulary import Node
@@ -22,11 +23,12 @@ LARGEST_RING = 8
 def rings_of(figure: Figure) -> list[list[Mark]]:
     """The smallest rings, each in order around it."""
     mol, index = Chem.RWMol(), {mark: number for number, mark in enumerate(figure.marks)}
-    for _ in figure.marks:
+    for _ in index:
         mol.AddAtom(Chem.Atom(0))
     for stroke in figure.strokes:
         mol.AddBond(index[stroke.a], index[stroke.b], Chem.BondType.SINGLE)
-    return [[figure.marks[number] for number in ring] for ring in Chem.GetSSSR(mol)]
+    marks = list(index)
+    return [[marks[number] for number in ring] for ring in Chem.GetSSSR(mol)]
 
 
 def ring_around(point: Floats, rings: list[list[Mark]]) -> list[Mark] | None:
@@ -43,9 +45,9 @@ def floating_ends(figure: Figure, rings: list[list[Mark]]) -> dict[Mark, list[Ma
     for fragment in fragments if len(fragments) > 1 else ():
         others = [ring for ring in rings if ring[0] not in fragment and len(ring) <= LARGEST_RING]
         for mark in fragment:
-            if mark.kind == Node.VERTEX and len(mark.strokes) == 1 and (ring := ring_around(mark.xy, others)):
-                if ring_around(mark.neighbours()[0].xy, [ring]) is None:
-                    found[mark] = ring
+            ring = ring_around(mark.xy, others) if mark.kind == Node.VERTEX and len(mark.strokes) == 1 else None
+            if ring and ring_around(mark.neighbours()[0].xy, [ring]) is None:
+                found[mark] = ring
     return found
 
 
@@ -56,7 +58,7 @@ def bracketed_units(figure: Figure) -> tuple[list[tuple[set[Mark], Text | None]]
     ends = np.array([stroke.ends for stroke in figure.strokes])
     crossings = []
     for point in figure.brackets:
-        distances = _distances_to_segments(point, ends)
+        distances = distances_to_segments(point[None], ends)[0]
         if distances.min() < BRACKET_REACH * figure.bond_px:
             crossings.append((figure.strokes[int(distances.argmin())], point))
     options = [
@@ -87,8 +89,8 @@ def _unit_to_the_end(figure: Figure, stroke: Stroke, crossing: Floats) -> tuple[
     left, right = sorted((stroke.a, stroke.b), key=lambda mark: mark.xy[0])
     for inner in (left, right):
         part = _reachable(inner, (stroke,))
-        last = max(part, key=lambda mark: mark.text.box[2] if mark.text else mark.xy[0])
-        beyond = np.array([last.text.box[2] if last.text else last.xy[0], last.xy[1]], np.float32)
+        last = max(part, key=lambda mark: mark.box[2])
+        beyond = np.array([last.box[2], last.xy[1]], np.float32)
         count = _count_near(figure, crossing if inner is left else beyond)
         if count and stroke.other(inner) not in part:
             return set(part), count
@@ -108,12 +110,6 @@ def count_of(text: Text | None) -> str:
         if text
         else ""
     )
-
-
-def _distances_to_segments(point: Floats, ends: Floats) -> Floats:
-    steps = ends[:, 1] - ends[:, 0]
-    along = (((point - ends[:, 0]) * steps).sum(1) / (steps**2).sum(1)).clip(0, 1)
-    return np.asarray(np.linalg.norm(ends[:, 0] + along[:, None] * steps - point, axis=1))
 
 
 def _between(first: Stroke, second: Stroke) -> set[Mark] | None:

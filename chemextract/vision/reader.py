@@ -1,8 +1,10 @@
 """Reads one drawing: picks the scale, and looks again at other scales while unsure."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 import cv2
@@ -14,8 +16,9 @@ from chemextract.vision.assembly import Assembly, assemble
 from chemextract.vision.confidence import confidence, evidence
 from chemextract.vision.extent import keep_within
 from chemextract.vision.figure import build_figure
+from chemextract.vision.glyphs import blob_boxes
 from chemextract.vision.graph import DrawnGraph, Floats, look
-from chemextract.vision.ink import INKED, Ink
+from chemextract.vision.ink import INKED, Ink, darker_than
 from chemextract.vision.scale import guess_bond_lengths
 from chemextract.vision.vocabulary import BOND_PX
 
@@ -25,6 +28,12 @@ SCALE_TOLERANCE = 1.22  # the network was trained on bonds within about this fac
 OTHER_SCALES = (0.84, 1.17, 0.72, 0.93)
 MOST_VIEW_PX = 1400**2  # a drawing is never shown to the network larger than this: 70 bonds each way
 SMALLEST_BOND_PX = 5.0
+
+
+class Effort(Enum):
+    ONE_LOOK = auto()
+    UNTIL_SURE = auto()
+    EVERY_SCALE = auto()
 
 
 @dataclass
@@ -39,7 +48,7 @@ class Reading:
 
     @property
     def confidence(self) -> float:
-        return confidence(self.doubts) * self.assembly.stereo_certainty
+        return confidence(self.doubts) * math.prod(self.assembly.stereo_bonds.values())
 
     @property
     def legibility(self) -> float:
@@ -52,9 +61,9 @@ class Reading:
         return float(np.median(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)))
 
 
-def read_drawing(ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = ()) -> Reading:
+def read_drawing(ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = (), effort: Effort = Effort.UNTIL_SURE) -> Reading:
     """The best reading, of what lies mostly within the box `focus` if that is given. `bond_px` is a hint."""
-    readings = all_readings(ink, bond_px, focus, typeset)
+    readings = all_readings(ink, bond_px, focus, typeset, effort)
     if not readings:
         raise NoStructureError("no chemical structure was found")
     votes = defaultdict(list)
@@ -69,27 +78,31 @@ def read_drawing(ink: Ink, bond_px: float | None = None, focus: Floats | None = 
 
 
 def all_readings(
-    ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = (), thorough: bool = False
+    ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = (), effort: Effort = Effort.UNTIL_SURE
 ) -> list[Reading]:
-    """One for each scale tried. Unless `thorough`, it stops as soon as it is sure."""
-    x, y, width, height = cv2.boundingRect(cv2.compare(ink, np.array(INKED // 2), cv2.CMP_GT))
+    """One for each scale tried."""
+    x, y, width, height = cv2.boundingRect(darker_than(ink, INKED / 2))
     if min(width, height) < 2:
         return []
     ink = ink[y : y + height, x : x + width]
     finest = max(BOND_PX * float(np.sqrt(ink.size / MOST_VIEW_PX)), SMALLEST_BOND_PX)
     readings: list[Reading] = []
+    guesses = [bond_px] if bond_px else guess_bond_lengths(ink)
+    blobs = blob_boxes(ink)
     tried: list[float] = []
 
     def attempt(graph: DrawnGraph) -> None:
         tried.append(graph.bond_px)
         try:
-            figure = build_figure(ink, graph)
+            figure = build_figure(ink, blobs, graph)
             for text in figure.texts if typeset else ():
                 text.trust([(word, centre - np.array((x, y), np.float32)) for word, centre in typeset])
             if focus is not None:
                 keep_within(figure, (focus - (x, y, x, y)).astype(np.float32))
             assembly = assemble(figure)
             reading = Reading(assembly, evidence(assembly, ink), (x, y))
+            # At a scale far too coarse, a whole molecule passes for a few clean lines.
+            reading.doubts["odd_scale"] = max(float(np.log(graph.bond_px / guesses[0])) - 0.55, 0)
             _ = reading.cxsmiles
         except (NoStructureError, NotationError):
             return
@@ -98,18 +111,18 @@ def all_readings(
     def best() -> float:
         return max((reading.legibility for reading in readings), default=0)
 
-    for guess in [bond_px] * (bond_px is not None) + guess_bond_lengths(ink):
-        if (
-            guess
-            and best() < 0.3
-            and not any(1 / SCALE_TOLERANCE < guess / earlier < SCALE_TOLERANCE for earlier in tried)
-        ):
+    for guess in guesses:
+        if best() < 0.3 and not any(1 / SCALE_TOLERANCE < guess / earlier < SCALE_TOLERANCE for earlier in tried):
             attempt(_focused(ink, max(guess, finest), finest))
+        if effort == Effort.ONE_LOOK:
+            return readings
+        if len(guesses) == 1 and bond_px and best() < 0.3:  # the hint was no help
+            guesses += guess_bond_lengths(ink)
     if readings:
         centre = max(readings, key=lambda reading: reading.confidence).assembly.figure.bond_px
         for number, factor in enumerate(OTHER_SCALES):
             agreed = number >= 1 and len({reading.cxsmiles for reading in readings}) == 1 and best() > 0.7
-            if not thorough and (best() >= SURE or agreed):
+            if effort == Effort.UNTIL_SURE and (best() >= SURE or agreed):
                 break
             attempt(look(ink, max(centre * factor, finest)))
     return readings

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 MODELS_VARIABLE = "CHEMEXTRACT_MODELS"
+PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 
 
 @cache
@@ -21,5 +22,7 @@ def network(name: str) -> "InferenceSession":
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # these networks are too small to split; callers run several images at once
     options.enable_mem_pattern = False  # every input has its own size
+    # With onnxruntime-gpu installed, CUDA is offered. Others, such as the Azure provider, are never wanted.
+    providers = [provider for provider in PROVIDERS if provider in onnxruntime.get_available_providers()]
     folder = Path(os.environ[MODELS_VARIABLE]) if MODELS_VARIABLE in os.environ else files("chemextract.models")
-    return onnxruntime.InferenceSession(folder.joinpath(f"{name}.onnx").read_bytes(), options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(folder.joinpath(f"{name}.onnx").read_bytes(), options, providers)

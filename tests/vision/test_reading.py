@@ -144,3 +144,9 @@ def prose():
 def test_a_picture_that_is_no_molecule_says_so(saved, image):
     with pytest.raises(NoStructureError):
         chemextract.recognize(saved(image))
+
+
+@pytest.mark.parametrize("angle", [90, 270])
+def test_a_drawing_printed_sideways_is_read(drawing, saved, angle):
+    smiles = "C[C@@H](N)Cc1ccc(Cl)nc1"
+    assert chemextract.recognize(saved(drawing(smiles).rotate(angle, expand=True))).smiles == Chem.CanonSmiles(smiles)

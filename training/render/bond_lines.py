@@ -67,11 +67,11 @@ def draw_bond(
 
 def wave(start: Points, end: Points, rng: Random) -> Points:
     _, normal, length = unit_and_normal(start, end)
-    t = np.linspace(0, 1, 90)
-    step = rng.uniform(0.055, 0.2)
+    t = np.linspace(0, 1, 140)
+    step = rng.uniform(0.04, 0.2)
     swing = np.sin(t * np.pi * max(3, round(length / step)))
     swing = np.sign(swing) * np.abs(swing) ** rng.choice((0.6, 1.0))
-    return start + np.outer(t, end - start) + np.outer(swing * max(step * rng.uniform(0.35, 0.75), 0.04), normal)
+    return start + np.outer(t, end - start) + np.outer(swing * max(step * rng.uniform(0.3, 0.75), 0.03), normal)
 
 
 def draw_arrowhead(sketch: Sketch, tip: Points, along: Points, size: float, width: float, rng: Random) -> None:
@@ -85,7 +85,7 @@ def draw_arrowhead(sketch: Sketch, tip: Points, along: Points, size: float, widt
 
 def draw_attachment(sketch: Sketch, end: Points, other: Points, style: Style, rng: Random) -> None:
     along, normal, length = unit_and_normal(other, end)
-    if rng.random() < 0.15:
+    if rng.random() < 0.22:
         draw_arrowhead(sketch, end, along, rng.uniform(0.25, 0.55), style.line_width, rng)
         return
     centre, reach = (
@@ -106,6 +106,6 @@ def bracket(crossing: Points, inwards: Points, half_height: float, square: bool)
 
 
 def _dashes(start: Points, end: Points, style: Style, rng: Random) -> list[Points]:
-    count = max(3, round(float(np.hypot(*(end - start))) / (rng.uniform(0.13, 0.24) + style.line_width)))
+    count = max(3, round(float(np.hypot(*(end - start))) / (rng.uniform(0.13, 0.3) + style.line_width)))
     duty = max(0.1, 0.6 - style.line_width * count * 0.7)
     return [start + np.outer((k, k + duty), end - start) / (count - 1 + duty) for k in range(count)]

@@ -15,21 +15,22 @@ from training.render.fonts import BOLD
 from training.render.molecule import Depiction
 from training.render.skeleton import lay_out
 from training.render.sketch import Sketch, circle
-from training.render.style import Style, random_style
+from training.render.style import random_style
 from training.render.variation import vary
 
 MoleculeSource = Callable[[Random], Chem.Mol]
 LARGEST_PX = 1500
 
 
-def random_depiction(
-    molecules: MoleculeSource, rng: Random, style: Style | None = None, label_rate: float = 0.0
-) -> Depiction:
+def random_depiction(molecules: MoleculeSource, rng: Random, label_rate: float = 0.0) -> Depiction:
     while True:
         skeleton = lay_out(molecules(rng), rng)
         if np.isfinite(skeleton.xy).all() and skeleton.bonds:
             vary(skeleton, rng, label_rate)
-            depiction = Depiction(skeleton, style or random_style(rng), rng)
+            style = random_style(rng)
+            if sum(map(bool, skeleton.labels)) > 0.4 * len(skeleton.labels) and rng.random() < 0.25:
+                style = replace(style, label_margin=rng.uniform(0.2, 0.5))  # a typed hyphen between spaces
+            depiction = Depiction(skeleton, style, rng)
             if depiction.is_legible():
                 return depiction
 
@@ -69,7 +70,7 @@ def _add_clutter(depiction: Depiction, rng: Random) -> None:
     """Highlights, filled rings, and what a crop catches of table rules, salt brackets and reaction arrows."""
     sketch, skeleton, width = depiction.sketch, depiction.skeleton, depiction.style.line_width
     x0, y0, x1, y1 = sketch.bounds() + np.array([-1, -1, 1, 1]) * rng.uniform(0.25, 0.8)
-    if rng.random() < 0.05:
+    if rng.random() < 0.04:
         for ring in rng.sample(skeleton.rings, min(2, len(skeleton.rings))):
             sketch.fill(skeleton.xy[list(ring)], rng.uniform(0.08, 0.45))
     if rng.random() < 0.06:

@@ -13,7 +13,7 @@ from training.render.sketch import Points, Sketch, circle
 from training.render.style import Style
 from training.render.wording import scripted
 
-SHORTEST_LINE = 0.3  # bond lengths of ink left between two labels
+SHORTEST_LINE = 0.22  # bond lengths of ink left between two labels
 RIM_RADIUS = 0.7
 LEVEL = 0.3  # a bond whose slope is below this can leave from a label's far end
 ALONG = np.linspace(0, 1, 41)[:, None]
@@ -242,7 +242,7 @@ class Depiction:
         inwards, _, span = unit_and_normal(*crossings)
         if abs(inwards[0]) > 0.6 and rng.random() < 0.8:
             inwards = np.array([1.0, 0.0])
-        half, square = rng.uniform(0.3, 0.7) if span < 1.6 else rng.uniform(0.35, 1.7), rng.random() < 0.5
+        half, square = rng.uniform(0.3, 0.7) if span < 1.6 else rng.uniform(0.35, 2.0), rng.random() < 0.5
         shapes = [bracket(crossings[0], inwards, half, square), bracket(crossings[1], -inwards, half, square)]
         for shape in shapes:
             self.sketch.stroke(shape, self.style.line_width * rng.uniform(0.7, 1.1))

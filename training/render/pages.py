@@ -131,7 +131,7 @@ class PageComposer:
         if rng.random() < 0.3:
             self._text("+", x + self.text_px / 2, y - self.text_px / 2)
             return x + self.text_px + bond * rng.uniform(0.3, 1.2)
-        length = bond * rng.uniform(2.5, 8)
+        length = bond * rng.uniform(2.5, 10)
         self._arrow(*[(x, y), (x + length, y)][:: rng.choice((1,) * 7 + (-1,))])
         rows = [0.2, 1.4, -1.4][: rng.randint(0, 2)] + [-1.4] * (rng.random() < 0.6)
         if rng.random() < 0.25:

@@ -28,7 +28,7 @@ def vary(skeleton: Skeleton, rng: Random, label_rate: float = 0.0) -> None:
     if markush:
         _add_floating_bonds(skeleton, rng)
         _add_attachments(skeleton, rng)
-    if rng.random() < (0.4 if markush else 0.04):
+    if rng.random() < (0.45 if markush else 0.08):
         _add_brackets(skeleton, rng)
 
 
@@ -149,9 +149,9 @@ def _add_floating_bonds(skeleton: Skeleton, rng: Random) -> None:
             skeleton.bonds.append(Bond(inner, outer))
             if label is None:
                 onward = ends[1] + outwards @ rotation(rng.choice((-1.05, 1.05)))
-                if rng.random() < 0.5:
+                if rng.random() < 0.4:
                     skeleton.bonds.append(Bond(outer, skeleton.add_atom(onward, wording.end_label(rng, True))))
-                elif rng.random() < 0.4:
+                elif rng.random() < 0.5:
                     skeleton.bonds[-1].line = Line.DASHED
                 else:
                     skeleton.attachments.add(outer)

@@ -28,12 +28,18 @@ def wear(ink: Ink, annotation: Annotation, rng: Random) -> tuple[Ink, Annotation
     """The drawing as it might reach a user: at some lower resolution, perhaps scanned."""
     if rng.random() < 0.2:
         ink, annotation = _skew(ink, annotation, rng)
-    kind = rng.choices(("clean", "small", "scan", "bad scan"), (0.3, 0.2, 0.3, 0.2))[0]
+    kind = rng.choices(("clean", "small", "scan", "bad scan", "fax"), (0.27, 0.2, 0.27, 0.19, 0.07))[0]
     if cv2.erode(cv2.inRange(ink, np.array(15), np.array(125)), np.ones((6, 6), np.uint8)).any():
         kind = rng.choice(("clean", "small"))  # a threshold would turn a highlight into a blot
-    bond_px = {"clean": rng.uniform(22, 50), "small": rng.uniform(12, 22)}.get(kind, rng.uniform(22, 50))
+    bond_px = {"clean": rng.uniform(22, 50), "small": rng.uniform(12, 22), "fax": rng.uniform(15, 26)}.get(
+        kind, rng.uniform(22, 50)
+    )
     scale = min(1.0, bond_px / annotation.bond_length)
     ink, annotation = rescale(ink, scale), annotation.moved(scale)
+    if kind == "fax":  # thresholded with no blur, so that thin lines turn into staircases
+        return ((ink > ink.max() * rng.uniform(0.15, 0.4)) * 255).astype(np.uint8), annotation
+    if rng.random() < 0.08:
+        ink = _wobble(ink, annotation.bond_length, rng)
     if "scan" in kind:
         ink = scan(ink, annotation.bond_length, kind == "bad scan", rng)
     return (ink if "scan" in kind else reproduce(ink, rng)), annotation
@@ -65,6 +71,13 @@ def reproduce(ink: Ink, rng: Random) -> Ink:
         encoded = cv2.imencode(".jpg", 255 - ink, (cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 90)))[1]
         ink = 255 - np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE), np.uint8)
     return ink
+
+
+def _wobble(ink: Ink, bond_px: float, rng: Random) -> Ink:
+    """Lines as a hand draws them. Nothing moves far enough to need a new annotation."""
+    rows, columns = np.indices(ink.shape, np.float32)
+    dx, dy = (noise(ink.shape, rng, bond_px * 0.55) * bond_px * rng.uniform(0.015, 0.04) for _ in range(2))
+    return np.asarray(cv2.remap(ink, columns + dx, rows + dy, cv2.INTER_LINEAR), np.uint8)
 
 
 def _skew(ink: Ink, annotation: Annotation, rng: Random) -> tuple[Ink, Annotation]:

@@ -94,7 +94,9 @@ def loose_text(rng: Random) -> str:
     choice = rng.random()
     if choice < 0.25:
         return rng.choice(("", "", "·", "• ", ". ")) + formula(rng.choice(words("loose")))
-    if choice < 0.55:
+    if choice < 0.33:
+        return scripted(rng.choice(COUNTS), rng.choice(("_", "~", "")))
+    if choice < 0.58:
         return compound_number(rng)
     if choice < 0.8:
         return rng.choice(words("captions"))
