@@ -9,7 +9,9 @@ from benchmarks.scoring import data_arguments, labelled, matched_boxes, same_str
 def main() -> None:
     data = data_arguments(__doc__).parse_args().data
     same = same_structure(data)
-    print("| set | recall | precision | end to end | Markush, end to end | compound numbers |\n|---|---|---|---|---|---|")
+    print(
+        "| set | recall | precision | end to end | Markush, end to end | compound numbers |\n|---|---|---|---|---|---|"
+    )
     for name in ("pages", "chemdraw"):
         n: Counter[str] = Counter()
         for row in labelled(data / name):

@@ -18,7 +18,9 @@ def _transparent(image: Image.Image) -> Image.Image:
 
 CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
     "half size.png": lambda image: image.resize((image.width // 2, image.height // 2), Image.Resampling.LANCZOS),
-    "four times the size.png": lambda image: image.resize((image.width * 4, image.height * 4), Image.Resampling.BICUBIC),
+    "four times the size.png": lambda image: image.resize(
+        (image.width * 4, image.height * 4), Image.Resampling.BICUBIC
+    ),
     "transparent.png": _transparent,
     "inverted.png": ImageOps.invert,
     "tinted.png": lambda image: ImageOps.colorize(image, "navy", "wheat"),
@@ -34,7 +36,9 @@ def main() -> None:
     answers = recognize_all([row["image"] for row in rows])
     rows = [row for row, answer in zip(rows, answers, strict=True) if same(row["smiles"], answer["cxsmiles"])]
     originals = [Image.open(row["image"]).convert("RGBA") for row in rows]
-    originals = [Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("L") for image in originals]
+    originals = [
+        Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("L") for image in originals
+    ]
     print("| change | still right |\n|---|---|")
     for name, change in CHANGES.items():
         with tempfile.TemporaryDirectory() as folder:

@@ -55,7 +55,9 @@ def overlap(a: Box, b: Box) -> float:
 def matched_boxes(truths: Sequence[Box], found: Sequence[Box]) -> dict[int, int]:
     """Pairs with an intersection over union of 0.5 or more, one to one, best first."""
     pairs: dict[int, int] = {}
-    for score, i, j in sorted(((overlap(a, b), i, j) for i, a in enumerate(truths) for j, b in enumerate(found)), reverse=True):
+    for score, i, j in sorted(
+        ((overlap(a, b), i, j) for i, a in enumerate(truths) for j, b in enumerate(found)), reverse=True
+    ):
         if score >= 0.5 and i not in pairs and j not in pairs.values():
             pairs[i] = j
     return pairs

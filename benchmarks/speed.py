@@ -8,12 +8,23 @@ import subprocess
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import mcp
 
 import chemextract
-from benchmarks.scoring import COMMAND, MOLECULE_SETS, Row, data_arguments, evenly, labelled, recognize_all, same_structure, share
+from benchmarks.scoring import (
+    COMMAND,
+    MOLECULE_SETS,
+    Row,
+    data_arguments,
+    evenly,
+    labelled,
+    recognize_all,
+    same_structure,
+    share,
+)
 
 
 def median_seconds(action: Callable[[], object], runs: int = 5) -> float:
@@ -27,7 +38,9 @@ def median_seconds(action: Callable[[], object], runs: int = 5) -> float:
 
 def osra(images: list[str]) -> list[str | None]:
     def read(image: str) -> str | None:
-        lines = subprocess.run(["osra", image], capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"}).stdout.split()
+        lines = subprocess.run(
+            ["osra", image], capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"}
+        ).stdout.split()
         return ".".join(lines) or None
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -41,13 +54,18 @@ def compare(data: Path, rows: list[Row], readers: dict[str, Callable[[list[str]]
         before = sum(os.times()[2:4])
         answers = read([row["image"] for row in rows])
         milliseconds = 1000 * (sum(os.times()[2:4]) - before) / len(rows)
-        right = (sum(same(row["smiles"], a, stereo) for row, a in zip(rows, answers, strict=True)) for stereo in (False, True))
+        right = (
+            sum(same(row["smiles"], a, stereo) for row, a in zip(rows, answers, strict=True))
+            for stereo in (False, True)
+        )
         print(f"| {name} | {milliseconds:.0f} | {' | '.join(share(count, len(rows)) for count in right)} |", flush=True)
 
 
 async def mcp_seconds(pdf: Path, page: int) -> tuple[float, float]:
     began = time.perf_counter()
-    async with mcp.Client(mcp.StdioServerParameters(command=COMMAND, args=["serve", "--root", str(pdf.parent)])) as client:
+    async with mcp.Client(
+        mcp.StdioServerParameters(command=COMMAND, args=["serve", "--root", str(pdf.parent)])
+    ) as client:
         await client.list_tools()
         ready = time.perf_counter()
         assert not (await client.call_tool("parse_page", {"path": pdf.name, "page": page})).is_error
@@ -60,19 +78,32 @@ def main() -> None:
     parser.add_argument("--no-osra", action="store_true")
     arguments = parser.parse_args()
     data = arguments.data
-    rows = [row for name in MOLECULE_SETS for row in evenly(labelled(data / "molecules" / "dev" / name), arguments.images // 5)]
+    rows = [
+        row
+        for name in MOLECULE_SETS
+        for row in evenly(labelled(data / "molecules" / "dev" / name), arguments.images // 5)
+    ]
     page = min(labelled(data / "pages"), key=lambda row: (row["kind"] != "vector", abs(len(row["molecules"]) - 10)))
     pdf, number = data / "documents" / page["pdf"], page["page"]
     chemextract.parse(pdf, [number])
     sessions = [asyncio.run(mcp_seconds(pdf, number)) for _ in range(5)]
     timings = {
         "CLI: one image, cold": median_seconds(lambda: recognize_all([rows[0]["image"]])),
-        "Python: one image, warm": statistics.median(median_seconds(lambda: chemextract.recognize(row["image"]), 1) for row in rows[:21]),  # noqa: B023
-        f"Python: a page of {len(page['molecules'])} molecules, warm": median_seconds(lambda: chemextract.parse(pdf, [number])),
+        "Python: one image, warm": statistics.median(
+            median_seconds(partial(chemextract.recognize, row["image"]), 1) for row in rows[:21]
+        ),
+        f"Python: a page of {len(page['molecules'])} molecules, warm": median_seconds(
+            lambda: chemextract.parse(pdf, [number])
+        ),
         "MCP: start, handshake and tool list": statistics.median(session[0] for session in sessions),
         "MCP: the first `parse_page`, on that page": statistics.median(session[1] for session in sessions),
     }
-    print("| | median seconds |\n|---|---|", *(f"| {name} | {seconds:.2f} |" for name, seconds in timings.items()), "", sep="\n")
+    print(
+        "| | median seconds |\n|---|---|",
+        *(f"| {name} | {seconds:.2f} |" for name, seconds in timings.items()),
+        "",
+        sep="\n",
+    )
     ours = {"chemextract": lambda images: [answer["cxsmiles"] for answer in recognize_all(images)]}
     compare(data, rows, ours | ({"OSRA": osra} if shutil.which("osra") and not arguments.no_osra else {}))
 

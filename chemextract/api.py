@@ -15,7 +15,8 @@ from chemextract.pages.recognition import recognize_region
 from chemextract.results import Description, ParsedDocument, ParsedPage, Recognition
 
 FilePath = str | os.PathLike[str]
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 MOST_THREADS = 4  # beyond this, Python's own lock is the limit
 
 

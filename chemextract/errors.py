@@ -15,3 +15,7 @@ class NotationError(ChemExtractError):
 
 class NoStructureError(ChemExtractError):
     """The image is readable but shows no chemical structure."""
+
+
+class UnfinishedError(ChemExtractError):
+    """Time ran out. The work so far is kept, and the same call goes on from there."""

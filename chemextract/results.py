@@ -39,10 +39,10 @@ class ParsedPage(BaseModel):
     width: float
     height: float
     molecules: list[Molecule] = []
-    text: list[TextBlock] = Field([], description="in reading order")
-    order: list[str | int] = Field([], description="reading order: a molecule's id, or an index into `text`")
+    text: list[TextBlock] = Field(default=[], description="in reading order")
+    order: list[str | int] = Field(default=[], description="reading order: a molecule's id, or an index into `text`")
     warnings: list[str] = []
-    error: str | None = Field(None, description="why the page could not be read")
+    error: str | None = Field(default=None, description="why the page could not be read")
 
     def in_reading_order(self) -> list[Molecule | TextBlock]:
         molecules = {molecule.id: molecule for molecule in self.molecules}
@@ -58,8 +58,10 @@ class Description(BaseModel):
 
     page_count: int
     structure_pages: list[int] = []
-    scheme_pages: list[int] = Field([], description="pages with structures and a reaction arrow")
+    scheme_pages: list[int] = Field(default=[], description="pages with structures and a reaction arrow")
     claim_pages: list[int] = []
-    pages_without_text: list[int] = Field([], description="these have no text layer, so were not searched for claims")
+    pages_without_text: list[int] = Field(
+        default=[], description="these have no text layer, so were not searched for claims"
+    )
     errors: list[str] = []
-    next_page: int | None = Field(None, description="if set, time ran out before this page")
+    next_page: int | None = Field(default=None, description="if set, time ran out before this page")

@@ -25,11 +25,18 @@ COMPOUNDS = (
     ("5", "*C(=O)Nc1ccc(*)cc1 |$R1;;;;;;;;R2$|", (460, 390)),
 )
 PARAGRAPHS = (
-    (95, "Acetic anhydride turns salicylic acid (1) into aspirin (2). A drop of phosphoric acid is enough to catalyse the "
-         "reaction, and the product crystallises when cold water is added to the warm mixture."),
-    (280, "Aspirin is often sold together with caffeine (3). Naproxen (4) is a later analgesic with one stereocentre. "
-          "Formula 5 stands for a family of anilides; paracetamol is the member in which R1 is methyl and R2 is hydroxy."),
-)  # fmt: skip
+    (
+        95,
+        "Acetic anhydride turns salicylic acid (1) into aspirin (2). A drop of phosphoric acid is enough to "
+        "catalyse the "
+        "reaction, and the product crystallises when cold water is added to the warm mixture.",
+    ),
+    (
+        280,
+        "Aspirin is often sold together with caffeine (3). Naproxen (4) is a later analgesic with one stereocentre. "
+        "Formula 5 stands for a family of anilides; paracetamol is the member in which R1 is methyl and R2 is hydroxy.",
+    ),
+)
 
 
 def write_example(path: Path) -> None:

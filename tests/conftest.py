@@ -43,3 +43,13 @@ def saved(tmp_path):
         return tmp_path / name
 
     return save
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CHEMEXTRACT_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def example_claims(example_pdf):
+    return example_pdf.with_name("claims.txt")

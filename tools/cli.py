@@ -11,6 +11,9 @@ import typer
 import chemextract
 from chemextract import ChemExtractError, NoStructureError
 
+from . import claim_commands
+from .formats import DocumentFormat, LineFormat
+
 if TYPE_CHECKING:
     from chemextract.results import Recognition
 
@@ -20,16 +23,6 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-
-
-class DocumentFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
-class LineFormat(StrEnum):
-    TEXT = "text"
-    JSONL = "jsonl"
 
 
 class Engine(StrEnum):
@@ -96,6 +89,10 @@ def recognize(
         elif isinstance(result, NoStructureError):
             results.print(f"{source}: {result}\n")
     raise typer.Exit(int(unreadable))
+
+
+app.command()(claim_commands.claims)
+app.command(context_settings={"allow_extra_args": True})(claim_commands.match)
 
 
 @app.command()

@@ -6,6 +6,7 @@ from functools import lru_cache, wraps
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from string import Template
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
@@ -17,6 +18,7 @@ from pydantic import BaseModel, Field
 import chemextract
 from chemextract.results import BoundingBox, Description, ParsedPage, Recognition
 
+from .claim_tools import ClaimTools
 from .page_parts import PagePart, page_parts
 from .roots import Roots
 
@@ -96,12 +98,21 @@ def create_server(roots: Sequence[Path]) -> MCPServer:
     server = MCPServer(
         "chemextract", instructions=_prompt("server"), version=version("chemextract"), log_level="WARNING"
     )
-    tools, hints = Tools(Roots(roots)), ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    groups, hints = (
+        (Tools(Roots(roots)), ClaimTools(Roots(roots))),
+        ToolAnnotations(read_only_hint=True, open_world_hint=False),
+    )
     _, *sections = re.split(
         r"^# (\w+)\n", _prompt("tools").replace("{esmiles}", _prompt("esmiles")), flags=re.MULTILINE
     )
     for name, description in zip(sections[::2], sections[1::2], strict=True):
-        server.add_tool(_with_readable_errors(getattr(tools, name)), description=description.strip(), annotations=hints)
+        (tool,) = (getattr(group, name) for group in groups if hasattr(group, name))
+        server.add_tool(_with_readable_errors(tool), description=description.strip(), annotations=hints)
+
+    @server.prompt(description="Check a molecule against a patent's claims, and settle what is undetermined.")
+    def check_claim(molecule: str, path: str) -> str:
+        return Template(_prompt("check_claim")).substitute(molecule=molecule, path=path)
+
     return server
 
 

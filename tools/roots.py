@@ -21,7 +21,9 @@ class Roots:
         if found:
             return found
         raise InputError(
-            f"{path} {'does not exist' if allowed else 'is outside the allowed folders'}. This server reads files on the "
-            f"user's machine, under: {', '.join(map(str, self.folders))}. It cannot see a file attached to the chat: ask "
+            f"{path} {'does not exist' if allowed else 'is outside the allowed folders'}. This server reads "
+            "files on the "
+            f"user's machine, under: {', '.join(map(str, self.folders))}. It cannot see a file attached to "
+            "the chat: ask "
             "the user to save it there and give its path, or to add a folder with --root."
         )

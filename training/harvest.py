@@ -36,7 +36,10 @@ def crops(path: Path) -> Iterator[tuple[Ink, int]]:
         for page in map(document.page, range(1, document.page_count + 1)):
             for drawing in find_drawings(page, detect_regions(page))[0]:
                 box = page.clipped(grown(drawing.box, 0.3 * drawing.bond_length))
-                yield to_ink(page.render(box, 1 if page.is_image else SHARP_BOND_PX / drawing.bond_length)[0]), page.number
+                yield (
+                    to_ink(page.render(box, 1 if page.is_image else SHARP_BOND_PX / drawing.bond_length)[0]),
+                    page.number,
+                )
 
 
 def harvest(documents: list[Path], into: Path) -> int:
@@ -57,7 +60,10 @@ def harvest(documents: list[Path], into: Path) -> int:
                 rows.append((disagreement, {"image": name, "source": str(path), "page": page, "readings": readings}))
         except InputError as error:
             print(f"skipped: {error}")
-    lines = (json.dumps({**row, "disagreement": round(share, 2), "smiles": None}) for share, row in sorted(rows, key=lambda row: -row[0]))
+    lines = (
+        json.dumps({**row, "disagreement": round(share, 2), "smiles": None})
+        for share, row in sorted(rows, key=lambda row: -row[0])
+    )
     (into / "labels.jsonl").write_text("".join(line + "\n" for line in lines), encoding="utf-8")
     return len(rows)
 

@@ -40,7 +40,7 @@ class Muon(torch.optim.Optimizer):
         super().__init__(weights, {"lr": lr, "decay": decay})
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
+    def step(self) -> None:
         for group in self.param_groups:
             for weight in (w for w in group["params"] if w.grad is not None):
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
@@ -80,7 +80,7 @@ def train(
     cv2.setNumThreads(1)
     torch.manual_seed(arguments.seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    model = build().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = build().to(device, memory_format=torch.channels_last)
     if arguments.start_from:
         model.load_state_dict(torch.load(arguments.start_from, map_location=device))
     average = {name: value.clone() for name, value in model.state_dict().items()}
@@ -109,7 +109,7 @@ def train(
         step += 1
         factor = arguments.rate * min(step / WARM_UP_STEPS, 1, (1 - used / budget) / DECAY_SHARE + 0.01)
         parts = losses(model, {name: value.to(device) for name, value in batch.items()})
-        torch.stack(list(parts.values())).sum().backward()  # type: ignore[no-untyped-call]
+        torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(trainable, 10.0)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * factor

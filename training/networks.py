@@ -20,7 +20,7 @@ def conv(
 
 class Residual(nn.Sequential):
     def forward(self, x: Tensor) -> Tensor:
-        return x + super().forward(x)  # type: ignore[no-untyped-call,no-any-return]
+        return x + super().forward(x)
 
 
 class AtomNetwork(nn.Module):

@@ -5,6 +5,7 @@ import csv
 import pickle
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -62,10 +63,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--store", type=Path, default=DEFAULT_PAGES)
+    parser.add_argument("--every", type=int, default=3, help="take one page in so many")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     pages = []
-    for page in trainable_pages(arguments.data):
+    for page in islice(trainable_pages(arguments.data), 0, None, arguments.every):
         labelled, instructive = labelled_page(page)
         pages += [labelled] * (4 if instructive else 1)
     arguments.store.write_bytes(pickle.dumps(pages))

@@ -14,7 +14,8 @@ VALENCES = {
     "Sn": (4,), "P": (5, 3), "As": (5, 3), "S": (6, 4, 2), "Se": (2, 4, 6), "Te": (2, 4),
 }  # fmt: skip
 MOST_ATOMS = 200
-MOST_STEPS = 4000  # the search gives up here; the longest real labels take about a hundred
+MOST_SPELLINGS = 12
+MOST_STEPS = 600  # the search gives up here; the longest real labels take about a hundred
 PEROXIDE_COST = 2.0  # MeO2S is a sulfone, not Me-O-O-S
 UNSTABLE_BONDS = (
     {"O"},
@@ -116,7 +117,7 @@ def lay_out_formula(
     layouts = []
     for backwards in (mirrored_first, not mirrored_first):
         ordered = reverse_formula(pieces) if backwards else pieces
-        for sites, cost in islice(_spellings(ordered, stubs, backwards), 24):
+        for sites, cost in islice(_spellings(ordered, stubs, backwards), MOST_SPELLINGS):
             search = _Search(sites)
             for _ in islice(search.solve(0, (), ()), 6):
                 layout = Layout(sites, tuple(search.bonds), 0)
@@ -178,7 +179,7 @@ def _spellings(
             for rest in rows(index + 1):
                 yield gap + own + rest
 
-    for row in rows(0):
+    for row in islice(rows(0), MOST_SPELLINGS):
         if len(row) <= MOST_ATOMS:
             yield from _with_charges_placed(row)
 

@@ -27,4 +27,4 @@ def _draw(structure: Structure, canvas: rdMolDraw2D.MolDraw2D) -> bytes:
             options.atomLabels[index] = "*" if label == ATTACHMENT else f"ring {label}" if index in rings else label
     canvas.DrawMolecule(rdMolDraw2D.PrepareMolForDrawing(mol, kekulize=False))
     canvas.FinishDrawing()
-    return canvas.GetDrawingText()  # type: ignore[no-any-return]
+    return canvas.GetDrawingText()

@@ -72,7 +72,7 @@ def _substituent(structure: Structure, end: int, atoms: frozenset[int]) -> str:
 def _records(structure: Structure, ring_records: str = "") -> str:
     labels, rings = structure.labels(), structure.abstract_rings()
     body = frozenset(index for index in range(structure.mol.GetNumAtoms()) if labels.get(index) != ATTACHMENT)
-    copies, groups, whole = {}, [], ""
+    copies, groups, whole = dict[int, str](), [], ""
     for repeat in structure.repeats:
         crossing = structure.crossing_bonds(repeat)
         if len(repeat.atoms) == 1 and min(repeat.atoms) in labels.keys() - copies.keys():

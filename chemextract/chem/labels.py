@@ -16,8 +16,10 @@ VARIABLE = re.compile(
     r"(R\d{0,3}([a-z]{1,3}|[A-NP-QT-Z])?\d{0,2}[a-z]?|(Ar|Het|HetAr|Hal|Halo|Alk|Cy|Cyc|Ring|PG|Pg|LG|Lg|Nu|EWG|Hy)\d{0,2}[a-z]?|[AEGJLMQTUVWXYZ](\d{0,3}[a-z]?|[a-zA-E]\d{0,2})"
     r"|[BDK]\d{0,2}[a-e]?|(?i:alkyl|aryl|halogen|heteroaryl|linker))['\"]*"
 )
-ELEMENT = re.compile(r"(?P<early>[+-])?(?:H(?P<before>[2-4]?))?(?P<mass>[⁰¹²³⁴-⁹]*)(?P<symbol>[A-Z][a-z]?)(?P<middle>[+-])?"
-                     r"(?:H(?P<after>[2-4]?))?(?P<late>[²³]?[+-])?")  # fmt: skip
+ELEMENT = re.compile(
+    r"(?P<early>[+-])?(?:H(?P<before>[2-4]?))?(?P<mass>[⁰¹²³⁴-⁹]*)(?P<symbol>[A-Z][a-z]?)(?P<middle>[+-])?"
+    r"(?:H(?P<after>[2-4]?))?(?P<late>[²³]?[+-])?"
+)
 NON_METALS = frozenset("H D C N O F Si P S Cl Br I Se Te As".split())
 METALS = frozenset(
     "Li Na Mg Al Ca Ti Cr Mn Fe Co Ni Cu Zn Ga Ge Zr Mo Pd Ag Cd In Sn Sb Gd Os Ir Pt Au Hg Tl Pb Bi".split()
@@ -92,7 +94,8 @@ def read_counter_ion(text: str, charge_wanted: int = 0) -> Chem.Mol | None:
         return None
     ions, sign = table("counter_ions"), "+" if charge_wanted > 0 else "-"
     smiles = ions.get(match[2]) or (ions.get(match[2] + sign) if charge_wanted else None)
-    return Chem.MolFromSmiles(".".join([smiles] * int(match[1] or 1))) if smiles else None
+    with rdBase.BlockLogs():
+        return Chem.MolFromSmiles(".".join([smiles] * int(match[1] or 1))) if smiles else None
 
 
 def _aryl_group(aryl: Aryl) -> Group | None:

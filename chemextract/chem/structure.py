@@ -56,8 +56,8 @@ class Structure:
     """A molecule or a Markush structure.
 
     `mol` is in Kekulé form. Its `*` atoms carry a `LABEL`: a variable (R1), an abbreviation as drawn (OMe),
-    `ATTACHMENT`, or text that was not understood. A `*` that is a key of `positions` has no label: it is the end of a bond
-    that may sit on any of those ring atoms. A conformer, if there is one, holds the positions in the drawing, y upwards.
+    `ATTACHMENT`, or text that was not understood. A `*` that is a key of `positions` has no label: it is the end of a
+    bond that may sit on any of those ring atoms. A conformer, if any, holds the positions in the drawing, y upwards.
     """
 
     mol: Chem.Mol

@@ -9,7 +9,10 @@ from chemextract.documents import Word
 from chemextract.pages.boxes import centre, share_inside, union
 from chemextract.pages.drawings import Drawing
 
-CORE = r"(?:[A-Z]{1,4}[- ]?){0,2}\d{1,6}[a-zA-Z]{0,2}['′]?(?:[-–.](?:[A-Z]?\d{1,3}[a-z]?|[a-z]))?|[IVX]{1,5}(?:-?[a-hA-H]|-\d{1,3}[a-z]?)?['′]?"
+CORE = (
+    r"(?:[A-Z]{1,4}[- ]?){0,2}\d{1,6}[a-zA-Z]{0,2}['′]?(?:[-–.](?:[A-Z]?\d{1,3}[a-z]?|[a-z]))?"
+    r"|[IVX]{1,5}(?:-?[a-hA-H]|-\d{1,3}[a-z]?)?['′]?"
+)
 NUMBER = re.compile(
     rf"(?P<named>(?i:compound|example|formula|intermediate|cpd\.?|ex\.)|化合物|式|实施例)?\s*(?:\([+±RS,-]+\)-)?"
     rf"(?:[(\[（](?P<bracketed>{CORE}|[A-Z])[)\]）]|(?P<bare>{CORE}))(?:\s*[,:;(]\s*.*|\s+\d+\s?%.*)?"

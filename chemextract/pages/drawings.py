@@ -13,7 +13,7 @@ from chemextract.vision.confidence import unsure_places
 from chemextract.vision.detector import Detection
 from chemextract.vision.extent import extent, separate_molecules
 from chemextract.vision.ink import to_ink
-from chemextract.vision.reader import Effort, Reading, read_drawing
+from chemextract.vision.reader import HOPELESS, Effort, Reading, read_drawing
 from chemextract.vision.scale import guess_bond_lengths
 from chemextract.vision.vocabulary import Region
 
@@ -23,6 +23,7 @@ MOST_CROP_PX = 2400
 MARGINS = (0.9, 0.9, 0.9, 2.6)  # bond lengths to the left, top, right and bottom, where compound numbers stand
 EDGE = 0.3  # bond lengths; a structure that comes this close to its crop's edge may have been cut off
 MOST_GROWTHS = 3
+MOST_PARTS = 8  # a box that falls into more pieces than this holds a diagram, not close neighbours
 SURE_BOX = 0.5  # the detector's score above which a box is a molecule even if it reads badly
 PLAUSIBLE = 0.5  # below that score, the reading must be this confident
 FEWEST_BONDS = 3  # a label counts as two
@@ -73,7 +74,7 @@ def read_box(page: Page, box: Box) -> Drawing:
 
 def _read_apart(page: Page, box: Box) -> list[Drawing]:
     drawing = _read_around(page, box)
-    if drawing is None or len(drawing.parts) < 2:
+    if drawing is None or not 2 <= len(drawing.parts) <= MOST_PARTS:
         return [drawing] if drawing else []
     parts = (_read_around(page, part, drawing.bond_length) for part in drawing.parts)
     return [part for part in parts if part and len(part.reading.assembly.figure.strokes) > 1]
@@ -85,7 +86,7 @@ def _read_around(page: Page, box: Box, bond_length: float | None = None) -> Draw
         scale = _scale(page, box, PDF_SCALE)
         bond_length = guess_bond_lengths(to_ink(page.render(box, scale)[0]))[0] / scale
     reach, drawing = box, None
-    for _ in range(1 + MOST_GROWTHS):
+    for attempt in range(1 + MOST_GROWTHS):
         crop = intersection(tuple(np.add(reach, np.multiply(MARGINS, (-1, -1, 1, 1)) * bond_length).tolist()), page.box)
         try:
             drawing = _read(page, crop, _scale(page, crop, SHARP_BOND_PX / bond_length), box, bond_length)
@@ -93,7 +94,7 @@ def _read_around(page: Page, box: Box, bond_length: float | None = None) -> Draw
             return drawing
         needed = intersection(grown(drawing.box, EDGE * drawing.bond_length), page.box)
         blurred = not page.is_image and drawing.bond_length < 0.6 * bond_length
-        if share_inside(needed, crop) > 0.9999 and not blurred:
+        if share_inside(needed, crop) > 0.9999 and not blurred or (drawing.reading.legibility < HOPELESS and attempt):
             break
         reach, bond_length = union([reach, grown(drawing.box, drawing.bond_length)]), drawing.bond_length
     return drawing
@@ -121,7 +122,9 @@ def _read(page: Page, crop: Box, scale: float, focus: Box | None = None, bond_le
     return upright
 
 
-def _read_view(page: Page, view: View, words: list[Word], focus: Box | None, bond_px: float | None, quick: bool = False) -> Drawing:
+def _read_view(
+    page: Page, view: View, words: list[Word], focus: Box | None, bond_px: float | None, quick: bool = False
+) -> Drawing:
     typeset = [(word.text, view.in_pixels(centre(word.box))) for word in words]
     focus_px = None if focus is None else np.sort(view.in_pixels(np.reshape(focus, (2, 2))), 0).ravel()
     reading = read_drawing(view.ink, bond_px, focus_px, typeset, Effort.ONE_LOOK if quick else Effort.UNTIL_SURE)

@@ -11,11 +11,13 @@ from chemextract.results import Description
 from chemextract.vision.vocabulary import Region
 
 CLAIMS_START = re.compile(
-    r"what is claimed|\b(we|i) claim\b|invention claimed is|\bclaims?:? 1 ?\. (an?|use|compound)\b|权\s*利\s*要\s*求\s*书|特許請求の範囲|청구항 ?1\b",
+    r"what is claimed|\b(we|i) claim\b|invention claimed is|\bclaims?:? 1 ?\. (an?|use|compound)\b"
+    r"|权\s*利\s*要\s*求\s*书|特許請求の範囲|청구항 ?1\b",
     re.IGNORECASE,
 )
 DEPENDENT_CLAIM = re.compile(
-    r"\b(of|to|in) (any (one )?of (the )?(preceding )?)?claims? \d|preceding claims|nach anspruch \d|revendication \d|根据权利要求|如权利要求",
+    r"\b(of|to|in) (any (one )?of (the )?(preceding )?)?claims? \d|preceding claims|nach anspruch \d"
+    r"|revendication \d|根据权利要求|如权利要求",
     re.IGNORECASE,
 )
 

@@ -1,6 +1,7 @@
 """Parses one page."""
 
 import re
+from collections.abc import Callable
 from itertools import groupby
 
 from chemextract.documents import Box, Page, Word
@@ -18,33 +19,44 @@ PARAGRAPH_GAP = 0.7  # line heights
 
 
 def parse_page(page: Page, ocr: bool = True) -> ParsedPage:
+    items, warnings = page_items(page, ocr)
+    result = ParsedPage(number=page.number, width=round(page.width, 1), height=round(page.height, 1), warnings=warnings)
+    previous: Molecule | Word | None = None
+    for item in items:
+        if isinstance(item, Molecule):
+            result.molecules.append(item)
+            result.order.append(item.id)
+        elif isinstance(previous, Word) and _continues(previous.box, item.box):
+            block = result.text[-1]
+            result.text[-1] = TextBlock(text=f"{block.text} {item.text}", bbox=union([block.bbox, item.box]))
+        else:
+            result.order.append(len(result.text))
+            result.text.append(TextBlock(text=item.text, bbox=item.box))
+        previous = item
+    result.molecules.sort(key=lambda molecule: int(molecule.id[1:]))
+    return result
+
+
+def page_items(
+    page: Page, ocr: bool, trust_scans: bool = True, ignore: Callable[[Word], bool] = lambda _: False
+) -> tuple[list[Molecule | Word], list[str]]:
+    """The molecules and the lines of text in reading order, and warnings. `ignore` leaves lines out."""
     drawings, unread = find_drawings(page, detect_regions(page))
-    result = ParsedPage(number=page.number, width=round(page.width, 1), height=round(page.height, 1))
-    result.warnings = [f"the drawing at {[round(edge) for edge in box]} could not be read" for box in unread]
-    words = page.words()
+    words = page.words() if trust_scans else page.typeset_words() or None
     if words is None:
         words = recognise_words(page, [drawing.box for drawing in drawings]) if ocr else []
     words = [word for word in words if not any(_is_atom_label(word, drawing) for drawing in drawings)]
-    numbers, lines = compound_numbers(drawings, words), _lines(words)
+    numbers, lines = compound_numbers(drawings, words), [line for line in _lines(words) if not ignore(line)]
     # Ids follow the order of the drawings alone, so that they are the same with and without the page's text.
-    ids = {}
-    for index in reading_order([drawing.box for drawing in drawings]):
-        ids[index] = f"m{len(ids) + 1}"
-        fields = recognition_of(drawings[index]).model_dump()
-        result.molecules.append(Molecule(id=ids[index], bbox=drawings[index].box, label=numbers[index], **fields))
-    previous: Word | None = None
-    for index in reading_order([drawing.box for drawing in drawings] + [line.box for line in lines]):
-        line = lines[index - len(drawings)] if index >= len(drawings) else None
-        if line is None:
-            result.order.append(ids[index])
-        elif previous and _continues(previous.box, line.box):
-            block = result.text[-1]
-            result.text[-1] = TextBlock(text=f"{block.text} {line.text}", bbox=union([block.bbox, line.box]))
-        else:
-            result.order.append(len(result.text))
-            result.text.append(TextBlock(text=line.text, bbox=line.box))
-        previous = line
-    return result
+    molecules = [
+        Molecule(id=f"m{rank}", bbox=drawings[k].box, label=numbers[k], **recognition_of(drawings[k]).model_dump())
+        for rank, k in enumerate(reading_order([drawing.box for drawing in drawings]), 1)
+    ]
+    items: list[Molecule | Word] = [*molecules, *lines]
+    order = reading_order([molecule.bbox for molecule in molecules] + [line.box for line in lines])
+    return [items[k] for k in order], [
+        f"the drawing at {[round(edge) for edge in box]} could not be read" for box in unread
+    ]
 
 
 def _is_atom_label(word: Word, drawing: Drawing) -> bool:

@@ -24,7 +24,7 @@ def recognition_of(drawing: Drawing) -> Recognition:
         warnings.append("this reading is probably wrong; compare it with the drawing")
     return Recognition(
         esmiles=esmiles.text,
-        smiles=None if "*" in cxsmiles or " |" in cxsmiles else cxsmiles,
+        smiles=None if set("*~|") & set(cxsmiles) else cxsmiles,
         cxsmiles=cxsmiles,
         confidence=min(round(confidence, 3), 0.999),
         warnings=warnings,

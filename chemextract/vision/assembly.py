@@ -38,7 +38,9 @@ class Assembly:
 
 
 def assemble(figure: Figure) -> Assembly:
-    """Raises `NoStructureError` if nothing is left once stray lines are dropped, and `NotationError` if no molecule fits."""
+    """Raises `NoStructureError` if nothing is left once stray lines are dropped, and `NotationError` if no molecule
+    fits.
+    """
     return _Assembler(figure).result()
 
 
@@ -207,8 +209,11 @@ class _Assembler:
             if all(stroke.line == Line.PARTIAL for stroke in inner):
                 circled.append(ring)
         members = {self.ends[mark][0] for ring in circled for mark in ring if mark in self.ends}
-        if any(s.line == Line.PARTIAL and self.ends[s.a][0] not in members for s in self.figure.strokes):
-            self._doubt("a bond drawn as single or double was read as single")
+        for stroke in self.figure.strokes:
+            a, b = (self.ends[mark][mark.strokes.index(stroke)] for mark in (stroke.a, stroke.b))
+            if stroke.line == Line.PARTIAL and not {a, b} <= members:
+                self.mol.GetBondBetweenAtoms(a, b).SetBondType(Chem.BondType.UNSPECIFIED)
+                self._doubt("a bond is drawn as single or double, and is written `~`", 0.8)
         if not members:
             return
         nitrogens = [
@@ -227,8 +232,8 @@ class _Assembler:
                 trial.GetAtomWithIdx(index).SetIsAromatic(True)
                 trial.GetAtomWithIdx(index).SetNumExplicitHs(index in protonated and index in nitrogens)
             for ring in circled:
-                for a, b in zip(ring, ring[1:] + ring[:1], strict=True):
-                    bond = trial.GetBondBetweenAtoms(self.ends[a][0], self.ends[b][0])
+                for first, second in zip(ring, ring[1:] + ring[:1], strict=True):
+                    bond = trial.GetBondBetweenAtoms(self.ends[first][0], self.ends[second][0])
                     if bond and bond.GetBondType() == Chem.BondType.SINGLE:
                         bond.SetBondType(Chem.BondType.AROMATIC)
                         bond.SetIsAromatic(True)

@@ -57,7 +57,9 @@ def unsure_places(assembly: Assembly) -> list[tuple[str, Floats]]:
         name = ("a possible bond", "the single bond", "the double bond", "the triple bond")[stroke.order]
         places.append((stroke.certainty, name, stroke.ends.mean(0)))
     places += [(chance, "the stereo bond", stroke.ends.mean(0)) for stroke, chance in assembly.stereo_bonds.items()]
-    return [(name, xy) for chance, name, xy in sorted(places, key=lambda place: place[0])[:MOST_NAMED] if chance < UNSURE]
+    return [
+        (name, xy) for chance, name, xy in sorted(places, key=lambda place: place[0])[:MOST_NAMED] if chance < UNSURE
+    ]
 
 
 def confidence(doubts: dict[str, float]) -> float:

@@ -15,9 +15,7 @@ MOST_BLOBS = 3000
 
 def blob_boxes(ink: Ink) -> Floats:
     """The box of each connected piece of ink."""
-    outlines, nesting = cv2.findContours(
-        darker_than(ink, INKED), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE
-    )
+    outlines, nesting = cv2.findContours(darker_than(ink, INKED), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     outer = np.flatnonzero(nesting[0, :, 3] < 0)[:MOST_BLOBS].tolist() if outlines else []
     boxes = np.array([cv2.boundingRect(outlines[index]) for index in outer], np.float32).reshape(-1, 4)
     return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
@@ -31,7 +29,7 @@ def distances_to_segments(points: Floats, ends: Floats) -> Floats:
 
 
 def completed_boxes(boxes: Floats, blobs: Floats, bonds: Floats, bond_px: float) -> Floats:
-    """`boxes`, grown over the letters they cut and the scripts they missed, then a box for each letter that has none."""
+    """`boxes`, grown over the letters they cut and the scripts they missed; then one for each letter left over."""
     sides = (blobs[:, 2:] - blobs[:, :2]).max(1, initial=0) / bond_px
     glyphs = blobs[(sides > SMALLEST_GLYPH) & (sides < LARGEST_GLYPH)]
     if not len(glyphs) or not len(bonds):

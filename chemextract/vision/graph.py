@@ -64,8 +64,18 @@ def look(ink: Ink, bond_px: float) -> DrawnGraph:
         return outside((np.stack([columns, rows], 1) + 0.5) * STRIDE)
 
     kinds = softmax(planes[Channel.KIND, rows, columns].T)
-    return DrawnGraph(outside(nodes), certainty, kinds, pairs, _lines(features, nodes[pairs]), outside(boxes), outside(strips),
-                      marks(Channel.BRACKET), marks(Channel.CIRCLE), bond_px)  # fmt: skip
+    return DrawnGraph(
+        outside(nodes),
+        certainty,
+        kinds,
+        pairs,
+        _lines(features, nodes[pairs]),
+        outside(boxes),
+        outside(strips),
+        marks(Channel.BRACKET),
+        marks(Channel.CIRCLE),
+        bond_px,
+    )
 
 
 def softmax(logits: Floats) -> Floats:
@@ -124,4 +134,6 @@ def _text_boxes(planes: Floats) -> tuple[Floats, Floats]:
             ((xs - left)[at_left].mean(), (ys - top).mean(), (xs + right)[at_right].mean(), (ys + bottom).mean())
         )
         strips.append((x, y, x + wide, y + high))
-    return np.array(boxes, np.float32).reshape(-1, 4) * STRIDE, np.array(strips, np.float32).reshape(-1, 4) * STRIDE / 2
+    return np.array(boxes, np.float32).reshape(-1, 4) * STRIDE, np.array(strips, np.float32).reshape(-1, 4) * (
+        STRIDE // 2
+    )

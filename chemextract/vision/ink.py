@@ -16,7 +16,10 @@ def rescale(ink: Ink, scale: float) -> Ink:
     if min(ink.shape) * scale < 1:
         return np.zeros([max(1, round(side * scale)) for side in ink.shape], np.uint8)
     while scale < 0.45 and min(ink.shape) > 8:  # halving has a much faster path in OpenCV than other factors
-        ink, scale = np.asarray(cv2.resize(ink, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8), scale * 2
+        ink, scale = (
+            np.asarray(cv2.resize(ink, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8),
+            scale * 2,
+        )
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(ink, None, fx=scale, fy=scale, interpolation=method), np.uint8)
 

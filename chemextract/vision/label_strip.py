@@ -35,7 +35,7 @@ def cut_label(ink: NDArray[np.uint8], window: Sequence[float]) -> NDArray[np.flo
     columns = max(2, round(piece.shape[1] * LABEL_HEIGHT_PX / piece.shape[0] / LABEL_STRIDE))
     method = cv2.INTER_AREA if piece.shape[0] > LABEL_HEIGHT_PX else cv2.INTER_LINEAR
     resized = cv2.resize(piece, (columns * LABEL_STRIDE, LABEL_HEIGHT_PX), interpolation=method)
-    return resized.astype(np.float32) / max(int(resized.max()), 64)
+    return np.divide(resized, max(int(resized.max()), 64), dtype=np.float32)
 
 
 def join_labels(pieces: Sequence[NDArray[np.float32]]) -> tuple[NDArray[np.float32], list[slice]]:

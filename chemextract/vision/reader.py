@@ -17,7 +17,7 @@ from chemextract.vision.confidence import confidence, evidence
 from chemextract.vision.extent import keep_within
 from chemextract.vision.figure import build_figure
 from chemextract.vision.glyphs import blob_boxes
-from chemextract.vision.graph import DrawnGraph, Floats, look
+from chemextract.vision.graph import MOST_NODES, DrawnGraph, Floats, look
 from chemextract.vision.ink import INKED, Ink, darker_than
 from chemextract.vision.scale import guess_bond_lengths
 from chemextract.vision.vocabulary import BOND_PX
@@ -28,6 +28,8 @@ SCALE_TOLERANCE = 1.22  # the network was trained on bonds within about this fac
 OTHER_SCALES = (0.84, 1.17, 0.72, 0.93)
 MOST_VIEW_PX = 1400**2  # a drawing is never shown to the network larger than this: 70 bonds each way
 SMALLEST_BOND_PX = 5.0
+RETRY_BUDGET_PX = 1_000_000  # a chart or a photograph reads badly at every scale; stop after viewing this much
+HOPELESS = 0.01
 
 
 class Effort(Enum):
@@ -61,7 +63,13 @@ class Reading:
         return float(np.median(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)))
 
 
-def read_drawing(ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = (), effort: Effort = Effort.UNTIL_SURE) -> Reading:
+def read_drawing(
+    ink: Ink,
+    bond_px: float | None = None,
+    focus: Floats | None = None,
+    typeset: Typeset = (),
+    effort: Effort = Effort.UNTIL_SURE,
+) -> Reading:
     """The best reading, of what lies mostly within the box `focus` if that is given. `bond_px` is a hint."""
     readings = all_readings(ink, bond_px, focus, typeset, effort)
     if not readings:
@@ -78,7 +86,11 @@ def read_drawing(ink: Ink, bond_px: float | None = None, focus: Floats | None = 
 
 
 def all_readings(
-    ink: Ink, bond_px: float | None = None, focus: Floats | None = None, typeset: Typeset = (), effort: Effort = Effort.UNTIL_SURE
+    ink: Ink,
+    bond_px: float | None = None,
+    focus: Floats | None = None,
+    typeset: Typeset = (),
+    effort: Effort = Effort.UNTIL_SURE,
 ) -> list[Reading]:
     """One for each scale tried."""
     x, y, width, height = cv2.boundingRect(darker_than(ink, INKED / 2))
@@ -112,13 +124,18 @@ def all_readings(
         return max((reading.legibility for reading in readings), default=0)
 
     for guess in guesses:
-        if best() < 0.3 and not any(1 / SCALE_TOLERANCE < guess / earlier < SCALE_TOLERANCE for earlier in tried):
+        affordable = sum(ink.size * (BOND_PX / earlier) ** 2 for earlier in tried) < RETRY_BUDGET_PX
+        if (
+            best() < 0.3
+            and affordable
+            and not any(1 / SCALE_TOLERANCE < guess / earlier < SCALE_TOLERANCE for earlier in tried)
+        ):
             attempt(_focused(ink, max(guess, finest), finest))
         if effort == Effort.ONE_LOOK:
             return readings
         if len(guesses) == 1 and bond_px and best() < 0.3:  # the hint was no help
             guesses += guess_bond_lengths(ink)
-    if readings:
+    if best() > HOPELESS or (readings and ink.size * (BOND_PX / tried[-1]) ** 2 < RETRY_BUDGET_PX / 8):
         centre = max(readings, key=lambda reading: reading.confidence).assembly.figure.bond_px
         for number, factor in enumerate(OTHER_SCALES):
             agreed = number >= 1 and len({reading.cxsmiles for reading in readings}) == 1 and best() > 0.7
@@ -133,7 +150,7 @@ def _focused(ink: Ink, guess: float, finest: float) -> DrawnGraph:
     for _ in range(3):
         graph = look(ink, guess)
         measured = max(graph.measured_bond_px() or guess, finest)
-        if 1 / SCALE_TOLERANCE < measured / guess < SCALE_TOLERANCE:
+        if 1 / SCALE_TOLERANCE < measured / guess < SCALE_TOLERANCE or len(graph.nodes) == MOST_NODES:
             break
         guess = measured
     return graph

@@ -17,7 +17,7 @@ def assign_stereo(mol: Chem.RWMol, strokes: dict[int, Stroke]) -> dict[Stroke, f
     with rdBase.BlockLogs():
         Chem.SanitizeMol(mol, Chem.SANITIZE_CLEANUP | Chem.SANITIZE_SYMMRINGS, catchErrors=True)
         mol.UpdatePropertyCache(strict=False)
-        chances, wavy, wedges = {}, [], []
+        chances, wavy, wedges = {}, list[int](), []
         for index, stroke in strokes.items():
             if stroke.line == Line.DOUBLE or stroke.odds[Line.SINGLE] > 0.99:
                 continue

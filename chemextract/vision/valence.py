@@ -11,6 +11,7 @@ from chemextract.vision.figure import Figure, Mark, Stroke
 from chemextract.vision.vocabulary import Node
 
 MOST_READINGS = 14
+LEAST_READING_ODDS = 0.002
 WRONG_HYDROGENS_ODDS = 0.35  # drawings do omit hydrogens, but a missed bond looks the same
 VARIABLE_ODDS = 0.6  # against an element that reads as well
 RARE_ELEMENT_ODDS = 0.5
@@ -63,9 +64,9 @@ def settle_valences(figure: Figure) -> dict[Mark, Meaning]:
             now = max(stroke.certainty, LEAST_BOND_ODDS) * fits[stroke.a] * fits[stroke.b]
             hopeful = (order for order, odds in enumerate(stroke.order_odds) if max(odds, LEAST_BOND_ODDS) > now)
             moves += [(score(stroke, order) / now, stroke, order) for order in hopeful if order != stroke.order]
-        gain, stroke, order = max(moves, key=lambda move: move[0], default=(0, None, 0))
-        if stroke is None or gain < 1.01:
+        if not any(gain > 1.01 for gain, _, _ in moves):
             return _with_cyclohexyl({mark: current(mark) for mark in figure.marks if mark.text})
+        _, stroke, order = max(moves, key=lambda move: move[0])
         stroke.redraw(order)
 
 
@@ -114,7 +115,7 @@ def _meaning(mark: Mark) -> Meaning:
         if rank == 0:
             # Text that is a label, only not with these bonds, is more likely to have a bond wrong than to be new.
             best.score = max(probability, 0.1) * UNKNOWN_ODDS * (MISFIT_ODDS if read_label(reading) else 1)
-        if probability <= best.score or rank == MOST_READINGS:
+        if probability <= best.score or rank == MOST_READINGS or probability < LEAST_READING_ODDS:
             break
         text = reading.strip(",;.:·") or reading
         group, odds = _fitted(read_label(text, _stubs(mark, text)), text, mark.valence)

@@ -66,3 +66,34 @@ def test_the_server_will_not_default_to_the_whole_disk(monkeypatch, tmp_path):
     result = run("serve")
     assert result.exit_code == 2
     assert "whole disk" in result.stderr
+
+
+def test_claims_prints_a_table_for_people(example_claims):
+    assert "hydroxy, C1-3 alkoxy or halogen" in run("claims", example_claims).stdout
+
+
+def test_match_answers_in_input_order_and_goes_on_after_a_bad_molecule(example_claims, tmp_path):
+    (tmp_path / "saved.json").write_text(run("claims", example_claims, "--format", "json").stdout)
+    molecules = ["CC(=O)Nc1ccc(OCC)cc1", "C1CC", "CC(=O)Nc1ccc(Cl)cc1"]
+    result = run(
+        "match",
+        tmp_path / "saved.json",
+        "--smiles",
+        *molecules,
+        "--format",
+        "jsonl",
+        "--pictures",
+        tmp_path / "pictures",
+    )
+    rows = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [(row["molecule"], row["claim"]) for row in rows] == [
+        (smiles, claim) for smiles in molecules for claim in (1, 2)
+    ]
+    assert [row["verdict"] for row in rows] == ["covered", "not_covered", *["undetermined"] * 2, *["not_covered"] * 2]
+    assert (result.exit_code, result.stderr.count("not legal advice")) == (1, 1)
+    assert [path.name for path in (tmp_path / "pictures").iterdir()] == ["molecule-1-claim-1.png"]
+
+
+def test_match_needs_molecules_and_a_claim_that_exists(example_claims):
+    assert run("match", example_claims).exit_code == 2
+    assert "the claims are 1, 2" in run("match", example_claims, "--smiles", "CCO", "--claim", "7").stderr

@@ -177,3 +177,30 @@ def test_no_model_or_heavy_library_loads_before_a_tool_is_called():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"rdkit", "cv2", "onnxruntime", "pymupdf", "rapidocr"} & set(loaded)
+
+
+def test_claims_can_be_matched_by_path_as_text_and_after_correction(server, root, example_claims):
+    shutil.copy(example_claims, root)
+
+    def verdicts(**arguments):
+        return [
+            match["verdict"]
+            for match in call(server, "match_claim", molecule="CC(=O)Nc1ccc(N)cc1", **arguments).structured_content[
+                "matches"
+            ]
+        ]
+
+    claims = call(server, "extract_claims", path="claims.txt").structured_content
+    claims["claims"][0]["variables"]["R2"]["text"] = "amino or hydroxy"
+    assert verdicts(path="claims.txt", claim=1) == ["not_covered"]
+    assert verdicts(claim=example_claims.read_text()) == ["not_covered"] * 2
+    assert verdicts(claim=claims) == verdicts(claim=json.dumps(claims)) == ["covered", "not_covered"]
+    assert call(server, "view_assignment", molecule="CC(=O)Nc1ccc(O)cc1", path="claims.txt").content[0].type == "image"
+
+
+def test_the_claim_prompt_is_offered(server):
+    async def session():
+        async with mcp.Client(server) as client:
+            return await client.get_prompt("check_claim", {"molecule": "CCO", "path": "patent.pdf"})
+
+    assert "whether CCO falls under the claims of patent.pdf" in asyncio.run(session()).messages[0].content.text

@@ -36,6 +36,13 @@ def test_annotations_stay_on_the_ink_through_wear():
     assert np.mean(on_ink) > 0.95  # a bad scan does erase some
 
 
+def test_wear_takes_a_bond_length_of_any_float_type():
+    rng = Random(0)
+    ink, annotation = random_drawing(molecules, rng)
+    annotation.bond_length = np.float64(annotation.bond_length)
+    assert all(wear(ink, annotation, rng)[0].dtype == np.uint8 for _ in range(80))
+
+
 def test_a_patch_has_a_peak_at_each_end_of_its_bonds():
     rng = Random(0)
     for patch in patches(*random_drawing(molecules, rng), rng):

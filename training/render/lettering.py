@@ -50,7 +50,7 @@ def set_text(markup: str, style: Style) -> Lettering:
     size = style.font_size
     cap_height = -glyph_shape(style.font, "H").box[1] * size
     lettering = Lettering("", cap_height)
-    boxes, x = [], 0.0
+    boxes, x = list[tuple[float, ...]](), 0.0
     for mark, char in TOKEN.findall(markup):
         shown = "–" if char == "-" and mark == "^" else char
         slanted = mark == "~" or (style.slant_scripts and mark and char.islower())

@@ -99,7 +99,7 @@ class Depiction:
         style, rng, xy = self.style, self.rng, self.skeleton.xy
         ways = {other: unit_and_normal(xy[atom], xy[other])[0] for other in self._around[atom]}
         directions = np.array([*ways.values(), (0, 0)])
-        right, down, left, up = *directions.max(0), *(-directions).max(0)
+        (right, down), (left, up) = directions.max(0).tolist(), (-directions).max(0).tolist()
         movable = {b if a == atom else a for a, b, _ in self._branches if atom in (a, b)}
         level = [other for other, way in ways.items() if abs(way[1]) < LEVEL and other in movable]
         in_line = right > 0.9 and left > 0.9 and len(level) > 1 and (not label.tail or rng.random() < 0.8)

@@ -89,7 +89,9 @@ class PageComposer:
         return max(below, y + height) if caption_lines else y + height
 
     def _row(self, left: int, right: int, y: float, between: Callable[[float, float], float]) -> float:
-        """Molecules side by side. `between` draws what follows each one, from an x and a middle y, and returns its end."""
+        """Molecules side by side. `between` draws what follows each one, from an x and a middle y, and returns its
+        end.
+        """
         rng, captions = self.rng, self.rng.choice((0, 0, 1, 1, 1, 2, 3))
         inks = [self._next_molecule((right - left) * 0.95) for _ in range(rng.choice((1, 3, 8, 8)))]
         x, bottom = left + rng.uniform(0, 0.3) * max(right - left - sum(ink.shape[1] for ink in inks), 20), y
@@ -158,7 +160,8 @@ class PageComposer:
         self._lines.stroke([ends[0], ends[1] - along * size * 0.4], self._line_px)
         draw_arrowhead(self._lines, ends[1], along, size, self._line_px, self.rng)
         margin = max(size * 0.4, 6)  # a box thinner than this holds no anchor of the detector
-        self.boxes.append((*(ends.min(0) - margin), *(ends.max(0) + margin), Region.ARROW))
+        (x0, y0), (x1, y1) = ends.min(0) - margin, ends.max(0) + margin
+        self.boxes.append((x0, y0, x1, y1, Region.ARROW))
 
     def _table(self, left: int, right: int, y: float) -> float:
         rng, ruled = self.rng, self.rng.random() < 0.7

@@ -1,4 +1,6 @@
-"""Ready-made pieces of ink from which pages are composed: molecules, lines of text, and figures that are no chemistry."""
+"""Ready-made pieces of ink from which pages are composed: molecules, lines of text, and figures that are no
+chemistry.
+"""
 
 import string
 from dataclasses import dataclass
@@ -31,8 +33,34 @@ MOSTLY_TEXT = (
     "CCCC",
     "CC#CC",
 )  # with labels at the ends
-CONDITIONS = ("THF", "DMF", "rt", "80 °C", "12 h", "reflux", "Pd(PPh3)4", "K2CO3", "NaH", "CH2Cl2", "Et3N", "(2 equiv)", "MeOH",
-              "H2, Pd/C", "85%", "1)", "2)", "a", "b", "(i)", "step 1", "10 mol%", "NaBH4", "HNR^1R^2", "92% ee", "d.r. >20:1")  # fmt: skip
+CONDITIONS = (
+    "THF",
+    "DMF",
+    "rt",
+    "80 °C",
+    "12 h",
+    "reflux",
+    "Pd(PPh3)4",
+    "K2CO3",
+    "NaH",
+    "CH2Cl2",
+    "Et3N",
+    "(2 equiv)",
+    "MeOH",
+    "H2, Pd/C",
+    "85%",
+    "1)",
+    "2)",
+    "a",
+    "b",
+    "(i)",
+    "step 1",
+    "10 mol%",
+    "NaBH4",
+    "HNR^1R^2",
+    "92% ee",
+    "d.r. >20:1",
+)
 
 
 @dataclass

@@ -76,7 +76,7 @@ def reproduce(ink: Ink, rng: Random) -> Ink:
 def _wobble(ink: Ink, bond_px: float, rng: Random) -> Ink:
     """Lines as a hand draws them. Nothing moves far enough to need a new annotation."""
     rows, columns = np.indices(ink.shape, np.float32)
-    dx, dy = (noise(ink.shape, rng, bond_px * 0.55) * bond_px * rng.uniform(0.015, 0.04) for _ in range(2))
+    dx, dy = (noise(ink.shape, rng, bond_px * 0.55) * np.float32(bond_px * rng.uniform(0.015, 0.04)) for _ in range(2))
     return np.asarray(cv2.remap(ink, columns + dx, rows + dy, cv2.INTER_LINEAR), np.uint8)
 
 

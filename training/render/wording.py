@@ -76,16 +76,40 @@ def link_label(rng: Random, markush: bool, in_line: bool) -> Label:
     if in_line:
         text = formula("".join(rng.choices(words("links"), k=rng.choices((1, 2, 3), (8, 2, 0.7))[0])))
         return Label(text, mirrored=text)
-    head, tail = rng.choice((("S", "O_2"), ("C", "F_2"), ("C", "H_2"), ("N", "Me"), ("N", "Boc"), ("C", "O"), ("N", "H"),
-                             ("N", "Ts"), ("N", "Ac"), ("N", "CH_3"), ("(CH_2)_n", ""), ("(CH_2)_3", ""), ("N", "Bn")))  # fmt: skip
+    head, tail = rng.choice(
+        (
+            ("S", "O_2"),
+            ("C", "F_2"),
+            ("C", "H_2"),
+            ("N", "Me"),
+            ("N", "Boc"),
+            ("C", "O"),
+            ("N", "H"),
+            ("N", "Ts"),
+            ("N", "Ac"),
+            ("N", "CH_3"),
+            ("(CH_2)_n", ""),
+            ("(CH_2)_3", ""),
+            ("N", "Bn"),
+        )
+    )
     return Label(head, tail)
 
 
 def compound_number(rng: Random) -> str:
     number = str(rng.choice((rng.randint(1, 9), rng.randint(1, 60), rng.randint(1, 60), rng.randint(1, 999))))
     roman, letter = rng.choice(ROMAN), rng.choice("abcdefghijk")
-    text = rng.choice((number, number, number + letter, roman, roman + letter, f"{roman}-{number}",
-                       f"{rng.choice(string.ascii_uppercase)}{rng.choice(('-', ''))}{number}"))  # fmt: skip
+    text = rng.choice(
+        (
+            number,
+            number,
+            number + letter,
+            roman,
+            roman + letter,
+            f"{roman}-{number}",
+            f"{rng.choice(string.ascii_uppercase)}{rng.choice(('-', ''))}{number}",
+        )
+    )
     return rng.choice((text, text, text, f"({text})", f"({text})", f"[{text}]"))
 
 

@@ -1,0 +1,1 @@
+"""Patent claims: reading them, and deciding whether a molecule falls under one."""

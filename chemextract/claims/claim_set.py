@@ -1,0 +1,121 @@
+"""All the claims of one patent, read from text or from saved JSON, and ready to match."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from pydantic import ValidationError
+from rdkit import Chem
+
+from chemextract.chem import read_cxsmiles
+from chemextract.claims.forms import forms_of
+from chemextract.claims.model import Claim, ClaimSet, Match
+from chemextract.claims.scope import Scope, compile_claim
+from chemextract.claims.statements import read_claim, split_claims
+from chemextract.claims.verdicts import decide
+from chemextract.errors import InputError, NotationError
+
+MOST_CHARACTERS = 2_000_000
+MOST_SCOPES = 24  # routes through a tree of multiply dependent claims
+
+
+class Claims:
+    def __init__(self, saved: ClaimSet) -> None:
+        self.saved = saved
+        self._scopes: dict[int, list[Scope]] = {}
+
+    @classmethod
+    def from_text(cls, text: str) -> "Claims":
+        """Numbered claims, with each drawing as CXSMILES in braces."""
+        if len(text) > MOST_CHARACTERS:
+            raise InputError(f"the text has {len(text)} characters; the limit is {MOST_CHARACTERS}")
+        claims = cls(ClaimSet(claims=[]))
+        known: set[str] = set()
+        for number, words in split_claims(text):
+            claim = read_claim(number, words, known)
+            known |= set(claim.variables)
+            claims.saved.claims.append(claim)
+            found = (words for group in claims.scopes(number)[0].unparsed.values() for words in group)
+            claim.unparsed = list(dict.fromkeys([*claim.unparsed, *found]))
+        return claims
+
+    @classmethod
+    def from_json(cls, text: str) -> "Claims":
+        """What `chemextract claims --format json` printed, edited or not. An error names the field."""
+        try:
+            claims = cls(ClaimSet.model_validate_json(text))
+        except ValidationError as error:
+            raise InputError(
+                "; ".join(f"{'.'.join(map(str, e['loc'])) or 'the file'}: {e['msg']}" for e in error.errors()[:3])
+            ) from error
+        numbers = [claim.number for claim in claims.saved.claims]
+        for place, claim in enumerate(claims.saved.claims):
+            if claim.number in numbers[:place]:
+                raise InputError(f"claims.{place}.number: there is already a claim {claim.number}")
+            if any(other >= claim.number for other in claim.depends_on):
+                raise InputError(f"claims.{place}.depends_on: a claim can depend only on earlier claims")
+            for name, formula in [("core", claim.core), *(("other_cores", other) for other in claim.other_cores)]:
+                try:
+                    read_cxsmiles(formula) if formula is not None else None
+                except NotationError as error:
+                    raise InputError(f"claims.{place}.{name}: {error}") from error
+        for place, claim in enumerate(claims.saved.claims):
+            for name, found in claims.scopes(claim.number)[0].unparsed.items():
+                if fresh := [words for words in found if words not in claim.unparsed]:
+                    raise InputError(
+                        f'claims.{place}.{name}: "{fresh[0]}" is not understood; reword it, or list it in `unparsed`'
+                    )
+        return claims
+
+    def claim(self, number: int) -> Claim:
+        for claim in self.saved.claims:
+            if claim.number == number:
+                return claim
+        raise InputError(
+            f"there is no claim {number}; the claims "
+            f"are {', '.join(str(c.number) for c in self.saved.claims) or 'missing'}"
+        )
+
+    def require(self, number: int | None) -> None:
+        """Raises unless that claim, or with None any claim, is there to match against."""
+        if not self.saved.claims:
+            raise InputError("no claims were found")
+        if number is not None:
+            self.claim(number)
+
+    def scopes(self, number: int) -> list[Scope]:
+        if number not in self._scopes:
+            claim = self.claim(number)
+            present = [other for other in claim.depends_on if other in {c.number for c in self.saved.claims}]
+            # A claim is no broader than one it depends on, so a route through both adds nothing.
+            widest = [other for other in present if not self._always_within(other, set(present))]
+            parents = [scope for other in widest for scope in self.scopes(other)]
+            scopes = [compile_claim(claim, parent) for parent in parents[:MOST_SCOPES]] or [compile_claim(claim, None)]
+            if claim.depends_on and not present or len(parents) > MOST_SCOPES:
+                scopes.append(
+                    Scope(doubts=[f"claim {number} depends on claims that are missing or too many to follow"])
+                )
+                scopes[0].doubts += scopes[-1].doubts if not present else []
+            self._scopes[number] = scopes
+        return self._scopes[number]
+
+    def _always_within(self, number: int, others: set[int]) -> bool:
+        claim = self.claim(number)
+        return bool(claim.depends_on) and set(claim.depends_on) <= others and not claim.core and not claim.compounds
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        return [claim.number for claim in self.saved.claims]
+
+    def match(self, name: str, mol: Chem.Mol, claim: int | None = None) -> Iterator[Match]:
+        """One result for `claim`, or for each claim."""
+        forms = forms_of(mol)
+        for number in self.numbers if claim is None else [claim]:
+            outcome = decide(self.scopes(number), mol, forms)
+            yield Match(
+                molecule=name,
+                claim=number,
+                verdict=outcome.verdict,
+                reason=outcome.reason,
+                assignment=outcome.assignment,
+                matched_smiles=outcome.smiles,
+            )

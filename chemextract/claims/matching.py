@@ -1,0 +1,401 @@
+"""Parses a molecule with a claim: maps the drawn atoms, cuts off each branch, and tests it against its definition."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+from chemextract.claims.patterns import Exit, Link, Piece
+from chemextract.claims.ring_tests import ring_doubts
+from chemextract.claims.subject import NOTHING, OutOfTime, Site, Subject
+from chemextract.claims.terms import (
+    Absent,
+    AllOf,
+    AnyOf,
+    Anything,
+    Chain,
+    Content,
+    Formula,
+    Hydrogen,
+    Placed,
+    Reference,
+    Ring,
+    Rule,
+    Term,
+)  # fmt: skip
+from chemextract.claims.vocabulary import SUBSTITUENT, Vocabulary
+
+DEUTERIUM_DOUBT = "the molecule has deuterium where the claim has hydrogen"
+
+
+class Binding(NamedTuple):
+    name: str
+    value: Site | int | str
+    by: str = ""  # the words that allow it
+
+
+class Miss(NamedTuple):
+    name: str  # empty for a group at a place that has no variable
+    site: Site
+
+
+class Fit(NamedTuple):
+    """One way to match. It is certain if it has no doubts and no misses."""
+
+    doubts: tuple[str, ...] = ()
+    bindings: tuple[Binding, ...] = ()
+    misses: tuple[Miss, ...] = ()
+    mapping: tuple[tuple[int, int], ...] = ()  # (atom of the formula, atom of the molecule)
+    by: str = ""
+
+    def joined(self, other: "Fit") -> "Fit":
+        return Fit(
+            self.doubts + other.doubts,
+            self.bindings + other.bindings,
+            self.misses + other.misses,
+            self.mapping + other.mapping,
+        )
+
+
+class Matcher:
+    """`tolerance` is how many variables of the core may fail, for finding the nearest miss."""
+
+    def __init__(self, subject: Subject, vocabulary: Vocabulary, deadline: float) -> None:
+        self.subject, self.vocabulary, self.deadline = subject, vocabulary, deadline
+        self.tolerance = 0
+        self._best: dict[tuple[Term, Site], Fit | None] = {}
+
+    def best(self, term: Term, site: Site) -> Fit | None:
+        key = (term, site)
+        if key not in self._best:
+            self._best[key] = found = None  # and so a definition that is its own first option ends
+            for fit in self.fits(term, site):
+                found = fit if found is None or len(fit.doubts) < len(found.doubts) else found
+                if not fit.doubts:
+                    break
+            self._best[key] = found and Fit(found.doubts + (term.doubt,) * bool(term.doubt), by=found.by or term.words)
+        return self._best[key]
+
+    def options(self, term: Term, site: Site) -> Iterator[Fit]:
+        """Every fit for a part of the core, since a proviso may rule some out; otherwise only the best."""
+        if isinstance(term, Link | Piece) and term.in_core:
+            yield from self.fits(term, site)
+        elif fit := self.best(term, site):
+            yield fit
+
+    def fits(self, term: Term, site: Site) -> Iterator[Fit]:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+        subject = self.subject
+        match term:
+            case Reference():
+                yield from self.options(self.vocabulary.meaning(term.name), site)
+            case AnyOf():
+                yield from (fit for option in term.options if (fit := self.best(option, site)))
+            case AllOf():
+                fits = [self.best(part, site) for part in term.parts]
+                if all(fits):
+                    yield Fit(
+                        tuple(doubt for fit in fits if fit for doubt in fit.doubts), by=fits[-1].by if fits[-1] else ""
+                    )
+            case Placed() if not site.atoms or subject.symbols[site.bonds[0][0]] == term.element:
+                yield from self.options(term.inner, site)
+            case Anything():
+                yield Fit()
+            case Hydrogen() | Absent() if not site.atoms and (isinstance(term, Absent) or len(site.bonds) < 2):
+                yield Fit()
+            case Hydrogen() if self._is_deuterium(site):
+                yield self._deuterium()
+            case Exit() if site.atoms and site.atoms == site.stubs:
+                yield Fit()
+            case Link():
+                yield from self._link(term, site)
+            case _ if not site.atoms - site.stubs:
+                return
+            case Piece():
+                yield from self._piece(term, site)
+            case Formula():
+                yield from self._formula(term, site)
+            case Chain() if subject.order(site) == 1:
+                yield from self._chain(term, site)
+            case Ring() if site.closing or subject.order(site) == 1:
+                yield from self._ring(term, site)
+            case Content():
+                symbols = [subject.symbols[atom] for atom in site.atoms]
+                if (
+                    term.elements >= set(symbols)
+                    and symbols.count("C") in term.carbons
+                    and term.atoms in (None, len(symbols))
+                ):
+                    yield Fit()
+
+    def _is_deuterium(self, site: Site) -> bool:
+        return len(site.atoms) == 1 and self.subject.symbols[min(site.atoms)] == "H"
+
+    def _deuterium(self) -> Fit:
+        return Fit(() if self.vocabulary.isotopes else (DEUTERIUM_DOUBT,))
+
+    def _formula(self, term: Formula, site: Site) -> Iterator[Fit]:
+        if site.closing and len(site.bonds) != 2:
+            return
+        orders = tuple(self.subject.neighbours[outer][inner] for outer, inner in site.bonds)
+        stubs = frozenset(outer for outer, _ in site.bonds[1:])
+        if site.bonds[0][0] in stubs:  # both ends are on one atom, so the way in must not count as a way out
+            stubs, orders = frozenset(), orders[:1]
+            site = site._replace(open_ends=1)
+        inside = Site(site.atoms | stubs, site.bonds[:1], stubs)
+        for tree, doubts in self.vocabulary.compiled(term, orders, site.open_ends):
+            if fit := self.best(tree, inside):
+                yield Fit(fit.doubts + doubts)
+
+    def _link(self, link: Link, site: Site) -> Iterator[Fit]:
+        if not link.children:
+            yield from () if site.stubs else self._bound(link, site)
+            return
+        if len(link.children) == 1 and (bond := self.best(link.term, Site(frozenset(), ((-1, -1),) * 2))):
+            own = Fit(bond.doubts, (Binding(link.name, "a bond", bond.by),) * link.in_core)
+            yield from (own.joined(fit) for fit in self.options(link.children[0], site))
+        if site.atoms - site.stubs:
+            yield from self._cut(link, site, 0, site, Fit())
+
+    def _cut(self, link: Link, whole: Site, index: int, rest: Site, so_far: Fit) -> Iterator[Fit]:
+        """Chooses the bond at which each of the link's children begins."""
+        if index == len(link.children):
+            yield from () if rest.stubs else self._within_tolerance(so_far, self._bound(link, rest))
+            return
+        subject, child, root = self.subject, link.children[index], whole.bonds[0][1]
+        cuts = [(NOTHING, rest._replace(open_ends=rest.open_ends + 1))]
+        kept = {inner for _, inner in rest.bonds}
+        for a in rest.atoms - rest.stubs:
+            for b in subject.neighbours[a]:
+                if b in rest.stubs or (b in rest.atoms and (a, b) not in subject.ring_bonds):
+                    part = subject.beyond(a, b, rest)
+                    if root not in part.atoms and not kept & part.atoms:
+                        cuts.append(
+                            (
+                                part,
+                                Site(
+                                    rest.atoms - part.atoms,
+                                    (*rest.bonds, (b, a)),
+                                    rest.stubs - part.stubs,
+                                    rest.open_ends,
+                                ),
+                            )
+                        )
+        for part, left in cuts:
+            for fit in self._within_tolerance(so_far, self.options(child, part)):
+                yield from self._cut(link, whole, index + 1, left, fit)
+
+    def _bound(self, link: Link, site: Site) -> Iterator[Fit]:
+        fit = self.best(link.term, site)
+        if fit:
+            yield Fit(fit.doubts, (Binding(link.name, site, fit.by),) * link.in_core, by=fit.by)
+        elif link.in_core and self.tolerance:
+            yield Fit(misses=(Miss(link.name, site),))
+
+    def _within_tolerance(self, so_far: Fit, fits: Iterator[Fit]) -> Iterator[Fit]:
+        return (so_far.joined(fit) for fit in fits if len(so_far.misses) + len(fit.misses) <= self.tolerance)
+
+    def _piece(self, piece: Piece, site: Site) -> Iterator[Fit]:
+        subject, own = self.subject, site.atoms - site.stubs
+        variable_places = {place for place, _ in piece.ring_variables}
+        for match in subject.matches(piece.query):
+            if (site.bonds and match[0] != site.bonds[0][1]) or not own.issuperset(match):
+                continue
+            fixed = [(atom, place) for place, atom in enumerate(match) if place not in variable_places]
+            if any(
+                subject.charges[atom] != piece.charges[place] or subject.pi[atom] < piece.pi[place].start
+                for atom, place in fixed
+            ):
+                continue
+            skeleton = frozenset(match)
+            if (
+                sum(other in skeleton for atom in match for other in subject.neighbours[atom])
+                != 2 * piece.query.GetNumBonds()
+            ):
+                continue
+            branches = subject.branches(skeleton, site)
+            if not all(self._pi_agrees(atom, piece.pi[place], branches) for place, atom in enumerate(match)):
+                continue
+            rules = [
+                rule if rule.atoms is None else replace(rule, atoms=frozenset(match[k] for k in rule.atoms))
+                for rule in piece.rules
+            ]
+            start = Fit(mapping=tuple(zip(piece.origins, match, strict=True)) if piece.in_core else ())
+            variables = [(match[place], link) for place, link in piece.ring_variables]
+            for left, fit in self._ring_variables(variables, branches, start):
+                yield from self._explain(left, rules, [0] * len(rules), skeleton, fit, piece.in_core)
+
+    def _pi_agrees(self, atom: int, wanted: range, branches: list[Site]) -> bool:
+        subject, pi, fused = self.subject, self.subject.pi[atom], False
+        for branch in branches if pi else ():
+            for outer, inner in branch.bonds:
+                if outer == atom and len(branch.bonds) > 1:
+                    fused = fused or (outer, inner) in subject.aromatic_bonds or subject.neighbours[outer][inner] > 1
+                elif outer == atom and branch.atoms != branch.stubs:
+                    pi -= subject.neighbours[outer][inner] - 1
+        return pi in wanted or (fused and pi - 1 in wanted)
+
+    def _ring_variables(
+        self, variables: list[tuple[int, Link]], branches: list[Site], so_far: Fit
+    ) -> Iterator[tuple[list[Site], Fit]]:
+        """A branch on a variable ring atom may be part of its value (CR5), or be left to the formula's substituents."""
+        if not variables:
+            yield branches, so_far
+            return
+        (atom, link), around = variables[0], self.subject.neighbours[variables[0][0]]
+        here = [
+            branch for branch in branches if len(branch.bonds) == 1 and branch.bonds[0][0] == atom and not branch.stubs
+        ]
+        for taken in (chosen for count in range(len(here) + 1) for chosen in combinations(here, count)):
+            atoms = frozenset((atom,)).union(*(branch.atoms for branch in taken))
+            outside = sorted(
+                (other for other in around if other not in atoms),
+                key=lambda other: (atom, other) not in self.subject.ring_bonds,
+            )
+            # A substituent left to the formula has replaced either a bond that is drawn or a hydrogen of the value.
+            drawn = [other for other in outside if not any(other in branch.atoms for branch in here)]
+            sites = [Site(atoms, tuple((other, atom) for other in bonded)) for bonded in (outside, drawn)]
+            site = next((site for site in sites if self.best(link.term, site)), sites[0])
+            for fit in self._within_tolerance(so_far, self._bound(link, site)):
+                yield from self._ring_variables(
+                    variables[1:], [branch for branch in branches if branch not in taken], fit
+                )
+
+    def _chain(self, term: Chain, site: Site) -> Iterator[Fit]:
+        subject, root = self.subject, site.bonds[0][1]
+
+        def is_member(atom: int) -> bool:
+            carbon = atom in site.atoms and subject.symbols[atom] == "C" and not subject.charges[atom]
+            return carbon and (
+                atom not in subject.ring_atoms or (len(site.bonds) > 1 and not subject.in_ring_within(atom, site))
+            )
+
+        def grown(chain: frozenset[int], edge: tuple[tuple[int, int], ...]) -> Iterator[frozenset[int]]:
+            if not edge:
+                yield chain
+                return
+            (parent, atom), rest = edge[0], edge[1:]
+            if len(chain) + 1 < term.carbons.stop and atom not in chain:
+                yield from grown(
+                    chain | {atom},
+                    rest + tuple((atom, k) for k in subject.neighbours[atom] if k not in chain and is_member(k)),
+                )
+            if any(self.best(rule.term, subject.beyond(parent, atom, site)) for rule in term.rules):
+                yield from grown(chain, rest)
+
+        if not is_member(root):
+            return
+        for chain in grown(
+            frozenset((root,)), tuple((root, other) for other in subject.neighbours[root] if is_member(other))
+        ):
+            orders = {subject.neighbours[a][b] for a in chain for b in subject.neighbours[a] if b in chain}
+            kind = "alkynyl" if 3 in orders else "alkenyl" if 2 in orders else "alkyl"
+            forked = any(sum(b in chain or (b, a) in site.bonds for b in subject.neighbours[a]) > 2 for a in chain)
+            if (
+                len(chain) in term.carbons
+                and kind in term.bonds
+                and ("branched" if forked else "linear") in term.shapes
+            ):
+                yield from self._substituted(chain, term.rules, site, Fit())
+
+    def _ring(self, term: Ring, site: Site) -> Iterator[Fit]:
+        needed = frozenset(inner for _, inner in site.bonds) | site.closing
+        for rings in self.subject.ring_systems(needed, site.atoms | site.closing):
+            doubts = ring_doubts(term, rings, site, self.subject)
+            if doubts is not None:
+                yield from self._substituted(frozenset().union(*rings), term.rules, site, Fit(doubts))
+
+    def _substituted(self, skeleton: frozenset[int], rules: tuple[Rule, ...], site: Site, so_far: Fit) -> Iterator[Fit]:
+        if all(inner in skeleton for _, inner in site.bonds):
+            yield from self._explain(
+                self.subject.branches(skeleton, site), list(rules), [0] * len(rules), skeleton, so_far, False
+            )
+
+    def _explain(
+        self,
+        branches: list[Site],
+        rules: list[Rule],
+        used: list[int],
+        skeleton: frozenset[int],
+        so_far: Fit,
+        in_core: bool,
+    ) -> Iterator[Fit]:
+        """Gives each branch to a rule, then fills what the rules still want with hydrogen."""
+        if not branches:
+            yield from self._filled(rules, used, 0, so_far)
+            return
+        branch = branches[0]
+        for chosen, fit in self._takers(branch, rules, used, skeleton, in_core):
+            if len(so_far.misses) + len(fit.misses) <= self.tolerance:
+                now = [count + chosen.count(index) for index, count in enumerate(used)]
+                yield from self._explain(branches[1:], rules, now, skeleton, so_far.joined(fit), in_core)
+
+    def _takers(
+        self, branch: Site, rules: list[Rule], used: list[int], skeleton: frozenset[int], in_core: bool
+    ) -> Iterator[tuple[tuple[int, ...], Fit]]:
+        order = self.subject.order(branch)
+        outers = [outer for outer, _ in branch.bonds]
+        able = [
+            [k for k, rule in enumerate(rules) if used[k] < rule.most and (rule.atoms is None or outer in rule.atoms)]
+            for outer in outers
+        ]
+        if len(outers) == 1:
+            for k in able[0]:
+                yield from (((k,), fit) for fit in self.options(rules[k].term, branch) if order >= rules[k].order)
+            if self._is_deuterium(branch):
+                yield (), self._deuterium()
+        if len(outers) == 2 or (len(outers) == 1 and order == 2):
+            closing = self.subject.path(outers[0], outers[-1], skeleton) if len(outers) == 2 else frozenset()
+            for pair in {
+                (min(i, j), max(i, j)) for i in able[0] for j in able[-1] if i != j or used[i] + 2 <= rules[i].most
+            }:
+                yield from (
+                    (pair, fit)
+                    for fit in self._joins(
+                        rules[pair[0]].term, rules[pair[1]].term, branch._replace(closing=closing), in_core
+                    )
+                )
+        if len(outers) > 1:  # words that were not understood might allow any ring
+            vague = [
+                (k, self.best(term, NOTHING._replace(open_ends=9)))
+                for ks in able
+                for k in ks
+                if (term := _definition(rules[k].term))
+            ]
+            doubts = tuple(doubt for _, fit in vague if fit for doubt in fit.doubts)
+            if doubts and all(able):
+                yield tuple(ks[0] for ks in able), Fit(doubts[:1])
+        if in_core and self.tolerance and not branch.stubs and (len(outers) > 1 or not able[0]):
+            yield tuple(ks[0] for ks in able if ks), Fit(misses=(Miss("", branch),))
+
+    def _joins(self, first: Term, second: Term, site: Site, in_core: bool) -> Iterator[Fit]:
+        terms = [_definition(term) for term in (first, second)]
+        names = [self.vocabulary.names_in(term) if term else frozenset() for term in terms]
+        for join in self.vocabulary.joins:
+            pairs = [
+                (a, b) for a in names[0] & join.names for b in names[1] & join.names if a != b or len(join.names) == 1
+            ]
+            if pairs and (fit := self.best(join.term, site)):
+                yield Fit(fit.doubts, tuple(Binding(name, site, fit.by) for name in pairs[0]) * in_core)
+
+    def _filled(self, rules: list[Rule], used: list[int], index: int, so_far: Fit) -> Iterator[Fit]:
+        if index == len(rules):
+            yield so_far
+            return
+        rule, count = rules[index], max(used[index], rules[index].least)
+        if rule.count and isinstance(rule.term, Link | Piece) and rule.term.in_core:
+            so_far = so_far._replace(bindings=(*so_far.bindings, Binding(rule.count, count)))
+        if used[index] >= rule.least:
+            yield from self._filled(rules, used, index + 1, so_far)
+        elif rule.order == 1 and getattr(rule.term, "name", "") != SUBSTITUENT:  # hydrogen is no substituent
+            for fit in self._within_tolerance(so_far, self.options(rule.term, NOTHING)):
+                yield from self._filled(rules, used, index + 1, fit)
+
+
+def _definition(term: Term) -> Term | None:
+    """What a rule's term allows, if it is a variable or a list and nothing is drawn beyond it."""
+    if isinstance(term, Link):
+        return None if term.children else term.term
+    return None if isinstance(term, Piece | Exit) else term

@@ -1,0 +1,86 @@
+"""The molecules to match, as users give them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from rdkit import Chem, rdBase
+
+from chemextract.chem import read_structure, write_cxsmiles
+from chemextract.claims.opsin import name_to_smiles
+from chemextract.claims.text_files import read_text
+from chemextract.errors import InputError, NotationError
+
+STRUCTURE_COLUMN = re.compile(r"smiles|inchi(?!.?key)|structure", re.IGNORECASE)
+NAME_COLUMN = re.compile(r"name|molecule|compound", re.IGNORECASE)
+MOST_ATOMS = 500
+TRUSTED = 0.9  # the confidence that a picture's reading needs
+
+
+def read_molecule(text: str) -> Chem.Mol:
+    """From SMILES, E-SMILES, InChI, the text of a MOL file, or a systematic name."""
+    with rdBase.BlockLogs():
+        if "M  END" in text or "<sep>" in text or " |" in text:
+            text = write_cxsmiles(read_structure(text)).text
+        text = text.strip()
+        if text.startswith("InChI="):
+            mol = Chem.MolFromInchi(text)
+        else:
+            mol = Chem.MolFromSmiles(text) if text.isascii() and not re.search(r"\s(?!\|)", text) else None
+            mol = mol or Chem.MolFromSmiles(name_to_smiles(text) or "?")
+    if mol is None or not mol.GetNumAtoms():
+        raise NotationError(f"{text[:80]!r} is not valid SMILES, InChI or a systematic name")
+    if set("*~") & set(Chem.MolToSmiles(mol)) or Chem.GetMolSubstanceGroups(mol):
+        raise NotationError(
+            f"{text[:80]!r} has variables, repeats or open ends; only a definite molecule can be matched"
+        )
+    if mol.GetNumAtoms() > MOST_ATOMS:
+        raise NotationError(f"the molecule has {mol.GetNumAtoms()} atoms; the limit is {MOST_ATOMS}")
+    return mol
+
+
+def molecules_in(path: Path) -> Iterator[tuple[str, str]]:
+    """For each row of a SMI, CSV, SDF or MOL file, or for a picture: what to call it, and its text for
+    `read_molecule`.
+    """
+    suffix = path.suffix.lower()
+    if suffix in (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif"):
+        from chemextract.documents import open_document
+        from chemextract.pages.recognition import recognize_region
+
+        with open_document(path) as document:
+            reading = recognize_region(document.page(1))
+        if reading.confidence < TRUSTED:
+            raise InputError(
+                f"{path.name} reads as {reading.cxsmiles} with confidence {reading.confidence}; check it, "
+                "and pass the SMILES"
+            )
+        yield reading.cxsmiles, reading.cxsmiles
+    elif suffix in (".sdf", ".sd", ".mol"):
+        records = (record for record in re.split(r"\n\$\$\$\$[^\n]*\n?", read_text(path)) if record.strip())
+        yield from (
+            (record.split("\n")[0].strip() or f"record {number}", record) for number, record in enumerate(records, 1)
+        )
+    else:
+        yield from (
+            (text, text) for text in _column(read_text(path).split("\n"), suffix in (".csv", ".tsv"), path.name)
+        )
+
+
+def _column(lines: list[str], is_table: bool, name: str) -> Iterator[str]:
+    lines = [line for line in lines if line.strip() and not line.startswith(("#", "sep="))]
+    if not is_table:
+        firsts = (line.strip() if " |" in line else line.split()[0] for line in lines)
+        yield from (text for number, text in enumerate(firsts) if number or not STRUCTURE_COLUMN.fullmatch(text))
+        return
+    rows = list(csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))) if lines else [[""]]
+    column = next(
+        (k for pattern in (STRUCTURE_COLUMN, NAME_COLUMN) for k, title in enumerate(rows[0]) if pattern.search(title)),
+        None,
+    )
+    if column is None and len(rows[0]) > 1:
+        raise InputError(f"{name} has no column named SMILES, InChI, structure or name")
+    for row in rows[column is not None :]:
+        if any(cell.strip() for cell in row):
+            yield row[column or 0].strip() if len(row) > (column or 0) else ""

@@ -1,0 +1,136 @@
+"""The meaning of every name in a claim, and its formulas compiled on demand."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rdkit import Chem, rdBase
+
+from chemextract.chem import expanded, read_cxsmiles
+from chemextract.chem.labels import read_label
+from chemextract.chem.structure import ATTACHMENT, BOND_TYPES, Structure, labelled_atom
+from chemextract.claims.patterns import Compiler, Unsupported
+from chemextract.claims.terms import MANY, AllOf, Anything, Formula, Numbers, Reference, Term, subterms
+from chemextract.claims.variants import TooManyVariants, Variant, variant_of, written_out
+
+GUESSED_COUNTS = list(range(13))
+LARGEST_COUNT = 40  # a chain is written out up to this many units
+NEVER = Numbers(values=frozenset())  # matches no group
+
+
+@dataclass(frozen=True)
+class Join:
+    """Variables that may together form something."""
+
+    names: frozenset[str]  # one name means two of that variable
+    term: Term
+    words: str = ""
+
+
+@dataclass
+class Vocabulary:
+    definitions: dict[str, Term] = field(default_factory=dict)
+    joins: list[Join] = field(default_factory=list)
+    several: dict[str, range] = field(default_factory=dict)  # variables drawn once that stand for several groups
+    isotopes: bool = False
+    _compiled: dict[tuple[Formula, tuple[int, ...], int], list[tuple[Term, tuple[str, ...]]]] = field(
+        default_factory=dict
+    )
+    _names: dict[Term, frozenset[str]] = field(default_factory=dict)
+
+    def meaning(self, name: str) -> Term:
+        if name in self.definitions:
+            return self.definitions[name]
+        if any(name in join.names for join in self.joins):
+            return NEVER
+        return Anything(
+            words=name,
+            doubt="the claim does not say what may be a substituent"
+            if name == SUBSTITUENT
+            else f"no definition of {name} was found",
+        )
+
+    def counts(self, name: str) -> tuple[list[int], str]:
+        if literal := re.fullmatch(r"(\d+)(?:-(\d+))?", name):
+            values = frozenset(range(int(literal[1]), int(literal[2] or literal[1]) + 1))
+        else:
+            term = self.meaning(name)
+            parts = term.parts if isinstance(term, AllOf) else (term,)
+            known = [part.values for part in parts if isinstance(part, Numbers)]
+            if len(known) < len(parts):
+                return sorted(
+                    frozenset(GUESSED_COUNTS).intersection(*known)
+                ), f"the values of {name or 'a repeat'} were not understood"
+            values = frozenset.intersection(*known)
+        return sorted(value for value in values if value <= LARGEST_COUNT) or [MANY], ""
+
+    def names_in(self, term: Term) -> frozenset[str]:
+        if term not in self._names:
+            self._names[term] = frozenset(part.name for part in subterms(term) if isinstance(part, Reference))
+        return self._names[term]
+
+    def compiler(self, variant: Variant, **options: Any) -> Compiler:
+        return replace(
+            Compiler(
+                variant,
+                lambda name: Reference(name=name),
+                self.counts,
+                lambda name: self.several.get(name, range(1, 2)),
+            ),
+            **options,
+        )
+
+    def compiled(self, formula: Formula, orders: tuple[int, ...], open_ends: int) -> list[tuple[Term, tuple[str, ...]]]:
+        """The formula's trees for a site with bonds of these orders, each with its doubts."""
+        key = (formula, orders, open_ends)
+        if key not in self._compiled:
+            try:
+                self._compiled[key] = self._compile(formula, orders, open_ends)
+            except (Unsupported, TooManyVariants):
+                self._compiled[key] = [(Anything(), (f'"{formula.words}" has a shape that cannot be matched',))]
+        return self._compiled[key]
+
+    def _compile(self, formula: Formula, orders: tuple[int, ...], open_ends: int) -> list[tuple[Term, tuple[str, ...]]]:
+        trees: list[tuple[Term, tuple[str, ...]]] = []
+        every = orders + (1,) * open_ends
+        for structure, ends in _drawn(formula, len(every)) if formula.drawn else _condensed(formula, every):
+            for variant in written_out(variant_of(structure), self.counts):
+                (first,) = variant.neighbours(ends[0])
+                if variant.bonds[ends[0], first] in (0, orders[0]):
+                    compiler = self.compiler(
+                        variant,
+                        meaning=lambda name: formula.holes.get(name) or Reference(name=name),
+                        extra_rules=formula.rules,
+                        hydrogen_ends=frozenset(ends[len(orders) :]),
+                    )
+                    trees.append((compiler.node(first, ends[0]), variant.doubts))
+        return trees
+
+
+SUBSTITUENT = "substituent"  # the name under which a claim's own list for "substituted" is kept
+
+
+def _drawn(formula: Formula, wanted: int) -> list[tuple[Structure, list[int]]]:
+    structure = expanded(read_cxsmiles(formula.text))
+    ends = [index for index, label in structure.labels().items() if label == ATTACHMENT]
+    return [(structure, ends[turn:] + ends[:turn]) for turn in range(wanted)] if len(ends) == wanted else []
+
+
+def _condensed(formula: Formula, orders: tuple[int, ...]) -> list[tuple[Structure, list[int]]]:
+    """Read both ways round if it has two ends."""
+    if formula.order not in (None, orders[0]):
+        return []
+    length, found = len(formula.text), []
+    for places in ((0, length), (length, 0)) if len(orders) == 2 else ((0,) * len(orders),):
+        group = read_label(formula.text, tuple(zip(places, orders, strict=True)))
+        if group is None:
+            continue
+        mol, ends = Chem.RWMol(group.mol), []
+        for atom, order in zip(group.ends, orders, strict=True):
+            ends.append(mol.AddAtom(labelled_atom(ATTACHMENT)))
+            mol.AddBond(atom, ends[-1], BOND_TYPES[order])
+        with rdBase.BlockLogs():
+            valid = not Chem.SanitizeMol(mol, Chem.SANITIZE_PROPERTIES | Chem.SANITIZE_CLEANUP, catchErrors=True)
+        if valid and (not group.hydrogens or group.hydrogens == mol.GetAtomWithIdx(0).GetTotalNumHs()):
+            found.append((Structure(mol, repeats=group.repeats), ends))
+    return found
