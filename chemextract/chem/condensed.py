@@ -13,7 +13,7 @@ VALENCES = {
     "O": (2,), "Mg": (2,), "Zn": (2,), "Hg": (2,), "N": (3,), "B": (3,), "Al": (3,), "C": (4,), "Si": (4,), "Ge": (4,),
     "Sn": (4,), "P": (5, 3), "As": (5, 3), "S": (6, 4, 2), "Se": (2, 4, 6), "Te": (2, 4),
 }  # fmt: skip
-MOST_ATOMS = 200
+MOST_ATOMS = 120
 MOST_SPELLINGS = 12
 MOST_STEPS = 600  # the search gives up here; the longest real labels take about a hundred
 PEROXIDE_COST = 2.0  # MeO2S is a sulfone, not Me-O-O-S
@@ -26,6 +26,7 @@ UNSTABLE_BONDS = (
     {"N", "F"},
     {"N", "I"},
 )  # these cost the same
+RARE_BOND_COST = 0.4  # a hydroxylamine or a sulfenate
 HYPERVALENT_COST = 0.5  # for sulfur or phosphorus with extra bonds but no oxygen
 SKIPPED_ATOM_COST = 0.02  # a bond belongs to the nearest atom that has room
 OTHER_WAY_COST = 0.3  # for reading against the likelier direction
@@ -86,19 +87,9 @@ class _Search:
                 options = [(joins, valence - sum(order for _, _, order in joins), free)]
             elif free:
                 parent, room = free[-1]
-                closed = site.kind in ("stub", "bracket")
-                orders = (
-                    (valence,)
-                    if closed
-                    else (site.order,)
-                    if site.order
-                    else (2, 1)
-                    if site.text in ("O", "S")
-                    else (1, 2, 3)
-                )
                 options = [
                     ([(parent, index, order)], valence - order, free[:-1] + ((parent, room - order),) * (room > order))
-                    for order in orders
+                    for order in _orders(site, valence)
                     if order <= room and (order == 1 or not {site.kind, self.sites[parent].kind} & {"group"})
                 ]
             else:
@@ -108,6 +99,15 @@ class _Search:
                     self.bonds += joins
                     yield from self.solve(index + 1, others + ((index, left),) * (left > 0), ())
                     del self.bonds[before:]
+
+
+def _orders(site: Site, valence: int) -> tuple[int, ...]:
+    """Of the bond to the site before, likeliest first: the O of COCH3 is a carbonyl."""
+    if site.kind in ("stub", "bracket"):
+        return (valence,)
+    if site.order:
+        return (site.order,)
+    return (2, 1) if site.text in ("O", "S") else (1, 2, 3)
 
 
 def lay_out_formula(
@@ -130,8 +130,11 @@ def lay_out_formula(
 
 
 def starts_mirrored(pieces: tuple[Piece, ...]) -> bool:
-    """H3C... is how a drawing program mirrors a whole label; CH3... is a chemist writing from the far end."""
-    return len(pieces) > 1 and pieces[0].text in ("H", "F") and pieces[0].count != 1 and pieces[1].text == "C"
+    """H3C... and ...HN are how a program mirrors a whole label; CH3... is a chemist writing from the far end."""
+    if len(pieces) < 2:
+        return False
+    begins = pieces[0].text in ("H", "F") and pieces[0].count != 1 and pieces[1].text == "C"
+    return begins or (pieces[-2].text, pieces[-2].count, pieces[-1].text) == ("H", 1, "N")
 
 
 def _cost(layout: Layout) -> float:
@@ -144,7 +147,9 @@ def _cost(layout: Layout) -> float:
         for index in (a, b)
     }
     cost = 0.0
-    for a, b, _ in layout.bonds:
+    for a, b, order in layout.bonds:
+        if order == 1 and {sites[a].text, sites[b].text} in ({"O", "N"}, {"O", "S"}) and not {a, b} & oxidised:
+            cost += RARE_BOND_COST
         cost += PEROXIDE_COST * ({sites[a].text, sites[b].text} in UNSTABLE_BONDS)
         if "stub" in (sites[a].kind, sites[b].kind):
             cost += SKIPPED_ATOM_COST * sum(

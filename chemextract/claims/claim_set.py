@@ -24,7 +24,7 @@ class Claims:
         self._scopes: dict[int, list[Scope]] = {}
 
     @classmethod
-    def from_text(cls, text: str) -> "Claims":
+    def from_text(cls, text: str, defined_terms: dict[str, str] | None = None) -> "Claims":
         """Numbered claims, with each drawing as CXSMILES in braces."""
         if len(text) > MOST_CHARACTERS:
             raise InputError(f"the text has {len(text)} characters; the limit is {MOST_CHARACTERS}")
@@ -33,6 +33,8 @@ class Claims:
         for number, words in split_claims(text):
             claim = read_claim(number, words, known)
             known |= set(claim.variables)
+            used = {word: sentence for word, sentence in (defined_terms or {}).items() if word in claim.text}
+            claim.defined_terms = {} if claim.depends_on else used
             claims.saved.claims.append(claim)
             found = (words for group in claims.scopes(number)[0].unparsed.values() for words in group)
             claim.unparsed = list(dict.fromkeys([*claim.unparsed, *found]))

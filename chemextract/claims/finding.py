@@ -24,6 +24,15 @@ MARGIN_TEXT = re.compile(
     r"\d{1,3}|-\s?\d{1,3}\s?-|-? ?continued|(US|EP|WO|CN|PCT/)[\w ,/]{6,24}|[A-Z][a-z]{2}\.? \d+, \d{4}"
     r"|(SUBSTITUTE|RECTIFIED) SHEET.*"
 )
+DEFINED_TERM = re.compile(
+    r"[\"“‘'] ?((?:hetero)?(?:cyclo)?(?:alk(?:yl|enyl|ynyl|oxy)|aryl|cycl(?:yl|e)))[ ,]*[\"”’'][^.]{0,60}?"
+    r"(?:refers to|means|includes|denotes|represents|is defined as)",
+    re.IGNORECASE,
+)
+MAY_BE_SUBSTITUTED = re.compile(
+    r"optionally substituted|(?:may|can) (?:optionally |also )?be substituted|substituted or unsubstituted"
+)
+DEFINITION_CHARACTERS = 900
 HEADER_SHARE = 0.075  # of the page's height
 PROBE_SHARE = 0.3  # so much of a scanned page is read to tell whether it holds claims
 
@@ -73,6 +82,18 @@ def _claim_pages(count: int, probe: Callable[[int], str]) -> Iterator[int]:
         if silent > LONGEST_CLAIM_PAGES:
             return
         yield number
+
+
+def broadened_terms(document: Document) -> dict[str, str]:
+    """Class terms that the description's text layer says may be substituted, each with the words that say so."""
+    pages = (document.page(number).words() or [] for number in range(1, document.page_count + 1))
+    text = " ".join(word.text for words in pages for word in words)
+    starts = list(DEFINED_TERM.finditer(text))
+    found: dict[str, str] = {}
+    for start, end in zip(starts, [*(other.start() for other in starts[1:]), len(text)], strict=False):
+        if broad := MAY_BE_SUBSTITUTED.search(text, start.end(), min(end, start.end() + DEFINITION_CHARACTERS)):
+            found.setdefault(start[1].lower(), f"{start[0].strip()} ... {broad[0]}")
+    return found
 
 
 def some_words(page: Page) -> str:

@@ -1,11 +1,12 @@
 """Parses a molecule with a claim: maps the drawn atoms, cuts off each branch, and tests it against its definition."""
 
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
 
+from chemextract.claims.fits import Binding, Fit, Miss
 from chemextract.claims.patterns import Exit, Link, Piece
 from chemextract.claims.ring_tests import ring_doubts
 from chemextract.claims.subject import NOTHING, OutOfTime, Site, Subject
@@ -23,39 +24,11 @@ from chemextract.claims.terms import (
     Ring,
     Rule,
     Term,
+    subterms,
 )  # fmt: skip
 from chemextract.claims.vocabulary import SUBSTITUENT, Vocabulary
 
 DEUTERIUM_DOUBT = "the molecule has deuterium where the claim has hydrogen"
-
-
-class Binding(NamedTuple):
-    name: str
-    value: Site | int | str
-    by: str = ""  # the words that allow it
-
-
-class Miss(NamedTuple):
-    name: str  # empty for a group at a place that has no variable
-    site: Site
-
-
-class Fit(NamedTuple):
-    """One way to match. It is certain if it has no doubts and no misses."""
-
-    doubts: tuple[str, ...] = ()
-    bindings: tuple[Binding, ...] = ()
-    misses: tuple[Miss, ...] = ()
-    mapping: tuple[tuple[int, int], ...] = ()  # (atom of the formula, atom of the molecule)
-    by: str = ""
-
-    def joined(self, other: "Fit") -> "Fit":
-        return Fit(
-            self.doubts + other.doubts,
-            self.bindings + other.bindings,
-            self.misses + other.misses,
-            self.mapping + other.mapping,
-        )
 
 
 class Matcher:
@@ -357,6 +330,15 @@ class Matcher:
                         rules[pair[0]].term, rules[pair[1]].term, branch._replace(closing=closing), in_core
                     )
                 )
+        for k in set(able[0]) & set(able[-1]) if len(outers) == 2 else ():  # such as methylenedioxy
+            bridges = (
+                part
+                for part in subterms(rules[k].term)
+                if isinstance(part, Formula) and re.fullmatch("O.+O", part.text)
+            )
+            yield from (
+                ((k,), fit) for bridge in bridges if rules[k].atoms is None and (fit := self.best(bridge, branch))
+            )
         if len(outers) > 1:  # words that were not understood might allow any ring
             vague = [
                 (k, self.best(term, NOTHING._replace(open_ends=9)))

@@ -33,6 +33,9 @@ class Claim(_Strict):
     joins: list[Words] = Field(default=[], description="such as: R1 and R2 together form a ring")
     provisos: list[Words] = []
     forms: list[Form] = Field(default=[], description="derivatives are prodrugs, esters and N-oxides")
+    defined_terms: dict[str, str] = Field(
+        default={}, description="terms that the description says may be substituted, with its words"
+    )
     doubts: list[str] = Field(default=[], description="while any remain, every verdict is undetermined")
     unparsed: list[str] = Field(
         default=[], description="words that were not understood; remove each once it is put right"

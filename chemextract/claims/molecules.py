@@ -12,8 +12,9 @@ from chemextract.claims.opsin import name_to_smiles
 from chemextract.claims.text_files import read_text
 from chemextract.errors import InputError, NotationError
 
-STRUCTURE_COLUMN = re.compile(r"smiles|inchi(?!.?key)|structure", re.IGNORECASE)
-NAME_COLUMN = re.compile(r"name|molecule|compound", re.IGNORECASE)
+STRUCTURE_COLUMN = re.compile(r"(\w+[ _.-])?(\w*smiles|inchi|structure)([ _](string|code|\(\w+\)))?", re.IGNORECASE)
+NAME_COLUMN = re.compile(r"(\w+[ _.-])?(name|molecule|compound)", re.IGNORECASE)
+HEADER_ROWS = 10  # a title and notes may stand above the column names
 MOST_ATOMS = 500
 TRUSTED = 0.9  # the confidence that a picture's reading needs
 
@@ -69,18 +70,22 @@ def molecules_in(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _column(lines: list[str], is_table: bool, name: str) -> Iterator[str]:
-    lines = [line for line in lines if line.strip() and not line.startswith(("#", "sep="))]
+    lines = [line for line in lines if line.strip() and not line.startswith(("#", "sep=", "```"))]
     if not is_table:
         firsts = (line.strip() if " |" in line else line.split()[0] for line in lines)
         yield from (text for number, text in enumerate(firsts) if number or not STRUCTURE_COLUMN.fullmatch(text))
         return
-    rows = list(csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))) if lines else [[""]]
-    column = next(
-        (k for pattern in (STRUCTURE_COLUMN, NAME_COLUMN) for k, title in enumerate(rows[0]) if pattern.search(title)),
-        None,
+    rows = list(csv.reader(lines, delimiter=max(",;\t", key="".join(lines[:HEADER_ROWS]).count))) or [[""]]
+    titles = [
+        (number, column, cell) for number, row in enumerate(rows[:HEADER_ROWS]) for column, cell in enumerate(row)
+    ]
+    headers = (
+        (number, column)
+        for pattern in (STRUCTURE_COLUMN, NAME_COLUMN)
+        for number, column, cell in titles
+        if pattern.fullmatch(cell.strip())
     )
-    if column is None and len(rows[0]) > 1:
+    header, column = next(headers, (-1, 0))
+    if header < 0 and max(map(len, rows)) > 1:
         raise InputError(f"{name} has no column named SMILES, InChI, structure or name")
-    for row in rows[column is not None :]:
-        if any(cell.strip() for cell in row):
-            yield row[column or 0].strip() if len(row) > (column or 0) else ""
+    yield from ("".join(row[column : column + 1]).strip() for row in rows[header + 1 :] if "".join(row).strip())

@@ -8,7 +8,7 @@ from rdkit import Chem
 from rdkit.Chem import rdqueries
 
 from chemextract.chem.structure import ATTACHMENT
-from chemextract.claims.terms import Hydrogen, Rule, Term
+from chemextract.claims.terms import MANY, Hydrogen, Rule, Term
 from chemextract.claims.variants import Counts, Variant
 
 
@@ -112,7 +112,13 @@ class Compiler:
                 )
                 places = frozenset(place for place, atom in enumerate(members) if atom in floating.ring)
                 rules.append(
-                    Rule(self.node(first, floating.end), min(values), max(values), places, count=floating.count or "")
+                    Rule(
+                        self.node(first, floating.end),
+                        min(values, default=MANY),
+                        max(values, default=0),
+                        places,
+                        count=floating.count or "",
+                    )
                 )
         charges = tuple(variant.atoms[atom].charge for atom in members)
         return Piece(query=query_for(variant, members), origins=tuple(members), charges=charges, pi=tuple(pi),

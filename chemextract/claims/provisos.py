@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from chemextract.claims.definitions import DefinitionReader
-from chemextract.claims.matching import Binding, Matcher
+from chemextract.claims.fits import Binding
+from chemextract.claims.matching import Matcher
 from chemextract.claims.phrases import JOIN_VERB, Phrases
 from chemextract.claims.subject import NOTHING, Site
 from chemextract.claims.terms import MANY, Anything, Numbers, Ring, Rule, Term, with_rule

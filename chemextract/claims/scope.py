@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 from rdkit import Chem
@@ -32,7 +32,7 @@ from chemextract.claims.terms import (
 from chemextract.claims.tidy import DRAWING, tidy
 from chemextract.claims.variants import TooManyVariants, Variant, variant_of, without_link, written_out
 from chemextract.claims.vocabulary import Join, Vocabulary
-from chemextract.claims.words import printed
+from chemextract.claims.words import printed, same_noun
 
 SEVERAL = re.compile(
     r"(\d+)(?: or more| to (\d+))? ((?:optional|independent|and|identical|or|different) )*(?:substitu\w+"
@@ -67,6 +67,7 @@ class Scope:
     narrowing: list[str] = field(default_factory=list)  # doubts that stand in the way of "covered"
     doubts: list[str] = field(default_factory=list)  # doubts that stand in the way of any verdict
     parent: "Scope | None" = None  # must be met too, because this claim has its own formula
+    defined_terms: dict[str, str] = field(default_factory=dict)
     loose_bonds: bool = False  # the text speaks of a single-or-double bond that the formula does not show
     unparsed: dict[str, list[str]] = field(default_factory=dict)  # by field of the claim itself
 
@@ -91,11 +92,9 @@ class Scope:
             core.unsupported = str(error) or "the formula has too many forms to search"
         for join in self.vocabulary.joins:
             places = [index for index, atom in base.atoms.items() if atom.label in join.names]
-            if (
-                not all(_in_one_piece(base, a, b) for a, b in combinations(places, 2))
-                or len(join.names) > 2
-                and " or " not in join.words
-            ):
+            drawn = {base.atoms[place].label for place in places}
+            apart = not all(_in_one_piece(base, a, b) for a, b in combinations(places, 2))
+            if apart or (drawn and drawn != join.names) or (len(join.names) > 2 and " or " not in join.words):
                 core.unsupported = f'"{join.words}" joins parts of the formula in a way that cannot be followed'
         return core
 
@@ -162,6 +161,7 @@ def compile_claim(claim: Claim, parent: Scope | None) -> Scope:
         claim.doubts + ([] if own_shape else old.doubts),
         (parent if formulas else None) if own_shape else old.parent,
     )
+    scope.defined_terms = dict(old.defined_terms)
     scope.vocabulary.isotopes = "isotopes" in scope.forms
     labels = {label for formula in scope.formulas for label in read_cxsmiles(formula).labels().values() if label}
     joined = {name for join in claim.joins for name in Phrases().names(JOIN_VERB.split(tidy(join.text))[0])}
@@ -207,11 +207,19 @@ def _define(scope: Scope, claim: Claim, names: set[str]) -> None:
             if not any(changed.values()):
                 own |= dict.fromkeys(changed, reader.clouded(Anything(), clause))
         scope.unparsed[f"variables.{name}"] = reader.unparsed
+    scope.defined_terms |= claim.defined_terms
     for name, term in own.items():
+        for word, sentence in scope.defined_terms.items():
+            rule = Rule(Anything(doubt=f'the description may let "{word}" bear substituents: "{sentence}"'))
+            term = with_rule(term, rule, partial(_is_named, word))
         broad = vocabulary.definitions.get(name)
         vocabulary.definitions[name] = narrowed(_read_in_light_of(broad, term), term) if broad else term
     vocabulary.joins = [join for join in vocabulary.joins if not join.names & set(own)]
     scope.double_bonds = [pair for pair in scope.double_bonds if not pair & set(own)]
+
+
+def _is_named(word: str, skeleton: Skeleton) -> bool:
+    return same_noun(word, skeleton.noun)
 
 
 def _read_in_light_of(broad: Term, narrow: Term) -> Term:

@@ -1,6 +1,7 @@
 """Loads claims from whatever a user has: a patent, an image, a text file or saved JSON."""
 
 import hashlib
+import json
 import os
 import time
 from collections.abc import Callable
@@ -31,14 +32,14 @@ def read_claims(
     path = Path(path)
     if is_text_file(path):
         return claims_from_words(read_text(path))
-    from chemextract.claims.finding import claims_text, page_text, some_words
+    from chemextract.claims.finding import broadened_terms, claims_text, page_text, some_words
 
     deadline = time.monotonic() + seconds
     with open_document(path) as document:
         folder = _cache_folder(path)
 
         def cached(kind: str, number: int, work: Callable[[Page], str]) -> str:
-            file = folder / f"{kind}-{number}.txt"
+            file = folder / f"{kind.split()[0]}-{number}.txt"
             if not file.exists():
                 if time.monotonic() > deadline:
                     raise UnfinishedError(
@@ -55,7 +56,8 @@ def read_claims(
             lambda number: cached("reading", number, page_text),
             lambda number: cached("searching", number, some_words),
         )
-    return Claims.from_text(text)
+        terms = cached("looking for defined terms from", 1, lambda _: json.dumps(broadened_terms(document)))
+    return Claims.from_text(text, json.loads(terms))
 
 
 def _cache_folder(document: Path) -> Path:

@@ -3,7 +3,7 @@
 from rdkit import Chem
 
 from chemextract.chem import Structure
-from chemextract.claims.matching import Fit
+from chemextract.claims.fits import Fit
 from chemextract.claims.subject import Site
 
 UNSPECIFIED = Chem.ChiralType.CHI_UNSPECIFIED

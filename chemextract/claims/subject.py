@@ -8,7 +8,7 @@ from rdkit import Chem
 
 MOST_MATCHES = 20_000
 ORDERS = {Chem.BondType.DOUBLE: 2, Chem.BondType.TRIPLE: 3}
-MOST_RINGS = 4  # in a ring system that is tried as one group
+MOST_RINGS = 8  # in a ring system that is tried as one group
 
 
 class Site(NamedTuple):

@@ -8,8 +8,9 @@ from typing import Literal
 
 from rdkit import Chem, rdBase
 
+from chemextract.claims.fits import Binding, Fit, Miss
 from chemextract.claims.forms import Form, forms_of
-from chemextract.claims.matching import Binding, Fit, Matcher, Miss
+from chemextract.claims.matching import Matcher
 from chemextract.claims.model import Value
 from chemextract.claims.opsin import name_to_smiles
 from chemextract.claims.scope import Core, Scope
@@ -94,6 +95,12 @@ def _outcomes(scope: Scope, form: Form, deadline: float) -> Iterator[Outcome]:
             yield from [found] if found and found.verdict != "not_covered" else []
         if core.unsupported:
             yield Outcome("undetermined", core.unsupported)
+        elif form.mol.GetNumAtoms() > scope.vocabulary.longest_searched + sum(
+            query.GetNumAtoms() for query in core.needed
+        ):
+            yield Outcome(
+                "undetermined", f"repeats of more than {scope.vocabulary.longest_searched} units were not searched"
+            )
         elif "derivatives" in scope.forms and form.mol.HasSubstructMatch(CLEAVABLE):
             yield Outcome(
                 "undetermined", "it has the core, and may be a prodrug, ester or N-oxide of a claimed compound"

@@ -33,6 +33,7 @@ class Vocabulary:
     joins: list[Join] = field(default_factory=list)
     several: dict[str, range] = field(default_factory=dict)  # variables drawn once that stand for several groups
     isotopes: bool = False
+    longest_searched: int = MANY  # some count may be larger than this, and was not written out further
     _compiled: dict[tuple[Formula, tuple[int, ...], int], list[tuple[Term, tuple[str, ...]]]] = field(
         default_factory=dict
     )
@@ -58,11 +59,14 @@ class Vocabulary:
             parts = term.parts if isinstance(term, AllOf) else (term,)
             known = [part.values for part in parts if isinstance(part, Numbers)]
             if len(known) < len(parts):
+                self.longest_searched = min(self.longest_searched, GUESSED_COUNTS[-1])
                 return sorted(
                     frozenset(GUESSED_COUNTS).intersection(*known)
                 ), f"the values of {name or 'a repeat'} were not understood"
             values = frozenset.intersection(*known)
-        return sorted(value for value in values if value <= LARGEST_COUNT) or [MANY], ""
+        if max(values, default=0) > LARGEST_COUNT:
+            self.longest_searched = min(self.longest_searched, LARGEST_COUNT)
+        return sorted(value for value in values if value <= LARGEST_COUNT), ""
 
     def names_in(self, term: Term) -> frozenset[str]:
         if term not in self._names:

@@ -10,6 +10,7 @@ from chemextract.chem.labels import Group, Stub, read_label
 from chemextract.vision.figure import Figure, Mark, Stroke
 from chemextract.vision.vocabulary import Node
 
+MOST_REPAIRS = 10  # a figure that needs more is no molecule
 MOST_READINGS = 14
 LEAST_READING_ODDS = 0.002
 WRONG_HYDROGENS_ODDS = 0.35  # drawings do omit hydrogens, but a missed bond looks the same
@@ -57,7 +58,7 @@ def settle_valences(figure: Figure) -> dict[Mark, Meaning]:
         stroke.redraw(before)
         return value
 
-    while True:
+    for _ in range(MOST_REPAIRS):
         fits = {mark: fit(mark) for stroke in figure.candidates for mark in (stroke.a, stroke.b)}
         moves = []
         for stroke in figure.candidates:
@@ -65,9 +66,10 @@ def settle_valences(figure: Figure) -> dict[Mark, Meaning]:
             hopeful = (order for order, odds in enumerate(stroke.order_odds) if max(odds, LEAST_BOND_ODDS) > now)
             moves += [(score(stroke, order) / now, stroke, order) for order in hopeful if order != stroke.order]
         if not any(gain > 1.01 for gain, _, _ in moves):
-            return _with_cyclohexyl({mark: current(mark) for mark in figure.marks if mark.text})
+            break
         _, stroke, order = max(moves, key=lambda move: move[0])
         stroke.redraw(order)
+    return _with_cyclohexyl({mark: current(mark) for mark in figure.marks if mark.text})
 
 
 def _with_cyclohexyl(meanings: dict[Mark, Meaning]) -> dict[Mark, Meaning]:

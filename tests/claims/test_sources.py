@@ -76,7 +76,7 @@ def test_damaged_wording_never_raises_and_survives_saving():
 @pytest.fixture
 def patent(tmp_path):
     document = pymupdf.open()
-    document.new_page().insert_text((72, 100), "The compounds relieve pain.")
+    document.new_page().insert_text((72, 100), 'The term "alkyl" means a saturated chain, which may be substituted.')
     page = document.new_page()
     page.insert_text((72, 100), "What is claimed is:\n1. A compound of formula (I)")
     sketch = Sketch()
@@ -84,7 +84,7 @@ def patent(tmp_path):
         Depiction(lay_out(Chem.MolFromSmiles("*Oc1ccc(Cl)cc1 |$R1$|")), Style(), Random(0)).sketch, 18, (250, 190)
     )
     sketch.to_pdf(page)
-    page.insert_text((72, 280), "wherein R1 is methyl or")
+    page.insert_text((72, 280), "wherein R1 is alkyl or")
     document.new_page().insert_text((72, 100), "cyclopropyl.\n2. The compound of claim 1, wherein R1 is methyl.")
     document.save(tmp_path / "patent.pdf")
     return tmp_path / "patent.pdf"
@@ -94,6 +94,12 @@ def test_claims_are_found_in_a_pdf_across_pages_with_the_drawing_in_place(patent
     claims = chemextract.read_claims(patent)
     assert [claim.pages for claim in claims.saved.claims] == [[2, 3], [3]]
     assert verdicts(claims, "C1CC1Oc1ccc(Cl)cc1") == ["covered", "not_covered"]
+
+
+def test_a_term_that_the_description_broadens_does_not_clear_a_molecule(patent):
+    match = next(chemextract.read_claims(patent).match("", chemextract.read_molecule("FCCOc1ccc(Cl)cc1")))
+    assert match.verdict == "undetermined"
+    assert "may be substituted" in match.reason
 
 
 def test_a_reading_that_runs_out_of_time_goes_on_from_the_cache(patent):
@@ -131,6 +137,7 @@ def test_what_is_no_definite_molecule_is_refused(text):
         ("list.csv", '\ufeffid,"Canonical SMILES"\r\n"a, b",CCO\r\n2, CCN\r\n,\r\n'),
         ("list.csv", "Name;Smiles\nÄthanol;CCO\nAmin;CCN\n"),
         ("list.csv", "CCO\nCCN\n"),
+        ("list.csv", "Compounds made in March\n\nid,SMILES\n1,CCO\n2,CCN\n"),
         ("list.sdf", "".join(Chem.MolToMolBlock(Chem.MolFromSmiles(smiles)) + "$$$$\n" for smiles in ("CCO", "CCN"))),
     ],
 )

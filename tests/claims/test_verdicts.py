@@ -225,6 +225,16 @@ def test_a_claim_that_was_not_read_soundly_never_clears_a_molecule(text):
     assert match(text, "CCO").verdict == OPEN
 
 
+def test_a_count_beyond_what_is_searched_does_not_clear_a_molecule():
+    text = "1. A compound of formula {NCO |Sg:n:1:n:ht|} wherein n is 1 to 100."
+    check(text, {"N" + "C" * 30 + "O": YES, "N" + "C" * 60 + "O": OPEN, "NCCS": NO})
+
+
+def test_a_two_ended_substituent_closes_a_ring():
+    text = f"1. A compound of formula {BENZAMIDE} wherein R1 is phenyl substituted with methylenedioxy or alkyl."
+    check(text, {"c1ccccc1C(=O)Nc1ccc2OCOc2c1": YES, "c1ccccc1C(=O)Nc1ccc2CCCc2c1": NO})
+
+
 def test_covered_gives_the_assignment():
     result = match(f"1. A compound of formula {BENZAMIDE} wherein R1 is methyl or halogen.", "ClNC(=O)c1ccccc1")
     assert (result.assignment["R1"].value, result.assignment["R1"].by) == ("*Cl", "halogen")
