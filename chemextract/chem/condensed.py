@@ -79,6 +79,8 @@ class _Search:
         ):
             yield from self.solve(index + 1, free, (*waiting, index))
         for valence in site.valences:
+            if index == len(waiting) and (site.kind == "stub" or site.branch) and index < len(self.sites) - 1:
+                continue  # it takes one bond whole, so nothing can be built on it
             if index == len(waiting):
                 joins = [(other, index, site.order or self.sites[other].valences[0]) for other in waiting[-1:]]
                 joins += [(other, index, self.sites[other].valences[0]) for other in waiting[:-1]]

@@ -1,13 +1,14 @@
 """From the detector's boxes to one reading for each molecule. The reading has the last word on a box."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from chemextract.documents import Box, Page, Word
 from chemextract.errors import NoStructureError
 from chemextract.pages.boxes import area, centre, grown, intersection, share_inside, union
+from chemextract.pages.rules import without_rules
 from chemextract.pages.view import View
 from chemextract.vision.confidence import unsure_places
 from chemextract.vision.detector import Detection
@@ -107,6 +108,9 @@ def _scale(page: Page, box: Box, wanted: float) -> float:
 def _read(page: Page, crop: Box, scale: float, focus: Box | None = None, bond_length: float | None = None) -> Drawing:
     pixels, corner = page.render(crop, scale)
     view = View(to_ink(pixels), np.eye(2) / scale, np.array(corner, float))
+    if focus and bond_length:
+        cell = without_rules(view.ink, view.in_pixels(np.reshape(focus, (2, 2))).ravel(), bond_length * scale)
+        view = replace(view, ink=cell)
     words = [word for word in page.typeset_words() if share_inside(word.box, crop) > 0.5]
     upright = _read_view(page, view, words, focus, bond_length and bond_length * scale)
     meanings = upright.reading.assembly.meanings.values()

@@ -107,6 +107,16 @@ def test_neighbours_in_one_box_are_parted(example_pdf):
     assert read_from(example_pdf, (72, 353, 347, 427)) == sorted([EXPECTED["3"], EXPECTED["4"]])
 
 
+def test_table_rules_close_around_a_molecule_are_not_bonds(example_pdf, tmp_path):
+    document = pymupdf.open(example_pdf)
+    for y in (363, 419):
+        document[0].draw_line((50, y), (380, y), width=0.7)
+    for x in (203, 347):
+        document[0].draw_line((x, 320), (x, 470), width=0.7)
+    document.save(tmp_path / "ruled.pdf")
+    assert read_from(tmp_path / "ruled.pdf", (205, 364, 345, 418)) == [EXPECTED["4"]]
+
+
 def test_two_columns_are_read_one_after_the_other():
     title = [(50, 10, 550, 25)]
     left, right = ([(x, y, x + 240, y + 10) for y in (50, 62, 100, 112)] for x in (50, 310))

@@ -34,7 +34,7 @@ class PageComposer:
             y = rng.uniform(-0.05, 0.05) * height
             while y < height:
                 section = rng.choices(
-                    (self._paragraph, self._scheme, self._grid, self._table, self._figure), (3, 4, 4, 1.3, 1)
+                    (self._paragraph, self._scheme, self._grid, self._table, self._figure), (3, 4, 4, 1.8, 1)
                 )[0]
                 y = section(left, right, y) + bond_px * rng.choice((rng.uniform(0.15, 0.7), rng.uniform(0.5, 2.5)))
         np.maximum(self.ink, self._lines.to_ink(width, height), out=self.ink)
@@ -167,14 +167,16 @@ class PageComposer:
         rng, ruled = self.rng, self.rng.random() < 0.7
         edges = np.array([0, rng.uniform(0.08, 0.2), rng.uniform(0.55, 0.7), 0.85, 1]) * (right - left - 4) + left + 2
         top = y
-        for _ in range(rng.randint(1, 3)):
+        for _ in range(rng.randint(1, 5)):
             self._lines.stroke([(edges[0], y), (edges[-1], y)], self._line_px)
-            pad = self.bond_px * rng.uniform(0.15, 0.8)
+            pad = self.bond_px * rng.uniform(0.03, 0.7)
             ink = self._next_molecule(edges[2] - edges[1] - 6)
             bottom = self._molecule(ink, (edges[1] + edges[2] - ink.shape[1]) / 2, y + pad, 0)
             for column in (0, 2, 3):
                 self._text(
-                    str(rng.randint(1, 199)), (edges[column] + edges[column + 1]) / 2, (y + bottom - self.text_px) / 2
+                    rng.choice((str(rng.randint(1, 199)), "p.44", "110-71-4", "Ethane, 1,2-")),
+                    (edges[column] + edges[column + 1]) / 2,
+                    rng.choice((y, (y + bottom - self.text_px) / 2)),
                 )
             y = bottom + pad
         self._lines.stroke([(edges[0], y), (edges[-1], y)], self._line_px)
