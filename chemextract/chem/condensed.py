@@ -92,7 +92,7 @@ class _Search:
                 options = [
                     ([(parent, index, order)], valence - order, free[:-1] + ((parent, room - order),) * (room > order))
                     for order in _orders(site, valence)
-                    if order <= room and (order == 1 or not {site.kind, self.sites[parent].kind} & {"group"})
+                    if order <= room and (order == 1 or _may_be_multiple(self.sites[parent], site))
                 ]
             else:
                 continue
@@ -101,6 +101,11 @@ class _Search:
                     self.bonds += joins
                     yield from self.solve(index + 1, others + ((index, left),) * (left > 0), ())
                     del self.bonds[before:]
+
+
+def _may_be_multiple(before: Site, site: Site) -> bool:
+    kinds = {before.kind, site.kind}
+    return "group" not in kinds and ("variable" not in kinds or "stub" in kinds or site.order is not None)
 
 
 def _orders(site: Site, valence: int) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ from itertools import combinations
 from rdkit import Chem
 
 from chemextract.chem import Structure, expanded, read_cxsmiles
+from chemextract.chem.structure import ATTACHMENT
 from chemextract.claims.definitions import SCOPE_DOUBT, DefinitionReader, narrowed
 from chemextract.claims.model import Claim
 from chemextract.claims.patterns import Piece, Unsupported, query_for
@@ -90,6 +91,8 @@ class Scope:
                     core.variants.append((self.vocabulary.compiler(variant, in_core=True).core(), variant))
         except (Unsupported, TooManyVariants) as error:
             core.unsupported = str(error) or "the formula has too many forms to search"
+        if ATTACHMENT in structure.labels().values():
+            core.unsupported = "the formula has open ends, so it is only part of a molecule"
         for join in self.vocabulary.joins:
             places = [index for index, atom in base.atoms.items() if atom.label in join.names]
             drawn = {base.atoms[place].label for place in places}

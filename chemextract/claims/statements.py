@@ -117,6 +117,8 @@ def read_claim(number: int, marked: str, inherited: set[str]) -> Claim:
         text = pattern.sub(lambda match: ";".ljust(len(match[0])), text)  # the same length, so that pages stay in step
     starts = _starts(text)
     drawn = _read_preamble(claim, text[: starts[0].position if starts else None], inherited)
+    if not re.search(r"[^\W\d]{2}", DRAWING.sub("", text)):
+        return claim  # a drawing alone
     if len(ENGLISH.findall(DRAWING.sub("", text))) < 2 or re.search(
         r"[\u3040-\u9fff\uac00-\ud7af]|\b(worin|wobei|dans laquelle)\b", text
     ):

@@ -14,6 +14,7 @@ _REWRITES = [
     (r"([(\[]) ", r"\1"),
     (r"[\"']+([CN]-linked)[\"']*", r"\1"),
     (r'(?<=[A-Za-z\d])"', "''"),
+    (r"\bnon-?substituted", "unsubstituted"),
     (r"(?i)sulph", "sulf"),
     (r"\bCI\b|\bC1\b(?! ?(?:-|to|~|alk|or C\d))", "Cl"),
     (r"\bC[lI](?= ?- ?C?\d)", "C1"),

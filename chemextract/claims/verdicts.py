@@ -191,7 +191,7 @@ def _missed(miss: Miss, scope: Scope, matcher: Matcher) -> str:
 
 @cache
 def _listed(compound: str) -> Chem.Mol | None:
-    if compound.startswith("?"):  # a drawing that was read with doubt
+    if compound.startswith("?") or "*" in compound:  # a doubtful drawing, or a fragment
         return None
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(compound) if " " not in compound else None

@@ -37,6 +37,9 @@ CARBONS = re.compile(r"<(\d+)-(\d+)>")  # how `tidy` writes C1-6
 MULTIPLIERS = {"mono": 1, "di": 2, "bis": 2, "tri": 3, "tris": 3, "tetra": 4, "penta": 5, "per": MANY, "poly": MANY}
 REPEATING = ("halo", "halogen", "halogeno", "deutero", "deuterio")  # "haloalkyl" has any number, "cyanoalkyl" one
 EMBEDDED = re.compile(r"(?:(?:(?<![A-Z])[a-z]+)?<\d+-\d+>-?[a-z<>\d-]*[a-z]|(?:(?<![A-Z])|(?<=[ONSH]))[a-z]{4,})")
+DAMAGED_RANGE = re.compile(
+    r"C[\d,]*-C[\d,]*(?:[)a-z]|$)|C1(?!\d)|C\d*-\d*[a-km-z]"
+)  # C1-C4 with a digit lost is no formula
 FIRST_HOLE = 900
 _ISOMER_PREFIX = re.compile(r"\b(n|i|s|t|sec|tert|iso)-(?=[pbh])")
 
@@ -77,6 +80,8 @@ def _drawing(cxsmiles: str) -> Term | None:
 
 
 def _formula(word: str, variables: Collection[str]) -> Term | None:
+    if DAMAGED_RANGE.search(word):
+        return None
     holes: dict[str, Term] = {}
 
     def hole(term: Term, linking: bool) -> str:

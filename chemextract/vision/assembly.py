@@ -157,6 +157,8 @@ class _Assembler(Draft):
         for marks, text in units:
             count, atoms = count_of(text), frozenset(atom for mark in marks for atom in self.atoms[mark])
             self.used_texts += [text] if text else []
+            if not count:
+                self.doubt("no count was found beside a pair of brackets", 0.6)
             self.repeats.append(Repeat(atoms, count))
             ends = [other for mark in marks for other in mark.neighbours() if other not in marks]
             if all(other.kind == Node.VERTEX and other.valence == 1 for other in ends):  # a polymer's open ends

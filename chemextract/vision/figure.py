@@ -173,7 +173,7 @@ def _assign_ports(graph: DrawnGraph, bonded: list[int], blobs: Floats) -> tuple[
     boxes, owners = list(graph.boxes), {}
     to_strips = distances_to_boxes(graph.nodes, graph.strips) / graph.bond_px
     widths, heights = (blobs[:, 2:] - blobs[:, :2]).T / graph.bond_px
-    bars = blobs[(widths < 0.13) & (heights > 0.28) & (heights < 0.7)]
+    bars = blobs[(widths < 0.13) & (heights > 0.2) & (heights < 0.7)]
     to_bars = distances_to_boxes(graph.nodes, bars) / graph.bond_px
     for node in bonded:
         chance, distance = graph.kinds[node, Node.PORT], to_strips[node].min(initial=np.inf)
@@ -182,16 +182,15 @@ def _assign_ports(graph: DrawnGraph, bonded: list[int], blobs: Floats) -> tuple[
         elif chance > 0.7:
             owners[node] = len(boxes)
             boxes.append(np.tile(graph.nodes[node], 2) + np.array([-1, -1, 1, 1], np.float32) * 0.24 * graph.bond_px)
-        elif to_bars[node].min(initial=np.inf) < 0.1 and _is_iodine(graph, node):
+        elif to_bars[node].min(initial=np.inf) < 0.1 and _is_iodine(graph, node, to_bars[:, to_bars[node].argmin()]):
             owners[node] = len(boxes)
             boxes.append(bars[to_bars[node].argmin()])
     return owners, boxes
 
 
-def _is_iodine(graph: DrawnGraph, node: int) -> bool:
-    """At the end of an upright bond, a sans-serif I is only a gap away from being more bond."""
+def _is_iodine(graph: DrawnGraph, node: int, to_bar: Floats) -> bool:
+    """At the end of a bond, a sans-serif I is only a small gap away from being more bond."""
     rows = np.flatnonzero((graph.pairs == node).any(1) & (graph.lines[:, Line.NONE] < 0.5))
     if len(rows) != 1 or graph.lines[rows[0], Line.SINGLE] < 0.5:
         return False
-    dx, dy = np.abs(np.subtract(*graph.nodes[graph.pairs[rows[0]]]))
-    return bool(dx < 0.15 * dy and dy > 0.85 * graph.bond_px)
+    return bool(to_bar[graph.pairs[rows[0]]].max() > 0.6)  # any nearer, and the bar is the bond

@@ -16,7 +16,7 @@ from chemextract.vision.vocabulary import Node
 
 COUNT = re.compile(r"[a-z][0-9']?|\d{1,3}(-\d{1,3})?|[a-z][+-]\d")
 BRACKET_REACH = 0.3  # bond lengths from a bracket's crossing to its bond
-COUNT_REACH = 1.9  # bond lengths from there to the count, which stands at the bracket's foot
+COUNT_REACH = 2.8  # bond lengths from there to the count, which stands at the bracket's foot
 LARGEST_RING = 8
 
 

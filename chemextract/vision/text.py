@@ -1,6 +1,7 @@
 """Runs the label network: from text boxes to the strings they may hold."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -121,5 +122,6 @@ def _beam_search(columns: Floats) -> dict[str, float]:
 
 
 def _lookalikes(text: str) -> Iterator[str]:
-    if sum(char in LOOKALIKES for char in text) <= 3:
+    # Among small letters, as in Glc, an l is an l.
+    if not re.search("l[a-z]", text) and sum(char in LOOKALIKES for char in text) <= 3:
         yield from ("".join(chars) for chars in product(*(char + LOOKALIKES.get(char, "") for char in text)))

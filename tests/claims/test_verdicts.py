@@ -76,6 +76,7 @@ DEFINITIONS = [
     ("substituted phenyl", "", "c1ccccc1 C", "c1ccc(F)cc1"),
     ("R2; and R2 is methyl or -CH2CH2OR2", "C CCOC CCOCCOC", "CCO", ""),
     ("groups such as methyl and ethyl", "", "", "CCC"),
+    ("methyl or (C1-C)alkyloxy", "C", "", "OC"),
     ("methyl or a leaving group", "C", "", "Cl"),
     ("alkyl, other than methyl", "", "", "C CC"),
 ]
@@ -233,6 +234,10 @@ def test_a_count_beyond_what_is_searched_does_not_clear_a_molecule():
 def test_a_two_ended_substituent_closes_a_ring():
     text = f"1. A compound of formula {BENZAMIDE} wherein R1 is phenyl substituted with methylenedioxy or alkyl."
     check(text, {"c1ccccc1C(=O)Nc1ccc2OCOc2c1": YES, "c1ccccc1C(=O)Nc1ccc2CCCc2c1": NO})
+
+
+def test_a_formula_with_open_ends_does_not_clear_a_molecule_that_holds_it():
+    check("1. A polymer of units {*CC(*)* |$_AP;;;R;_AP$|} wherein R is phenyl.", {"CCC(C)c1ccccc1": OPEN})
 
 
 def test_covered_gives_the_assignment():

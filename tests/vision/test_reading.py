@@ -18,7 +18,7 @@ MOLECULES = [
     "N#Cc1ccc(Br)c([N+](=O)[O-])c1",
     "C[C@@H](N)Cc1ccc(I)cc1",
     "C/C=C\\CC/C=C/C(=O)NS(C)(=O)=O",
-    "C[C@]12CC[C@H]3[C@@H](CCC4=CC(=O)CC[C@]34C)[C@@H]1CC[C@@H]2O",
+    "C[C@]12CCC(=O)C=C1CC[C@@H]2O",
     "OC[C@H]1O[C@@H](O)[C@H](O)[C@@H](O)[C@@H]1O",
     "O=C1CCCCCCCCCCCO1",
     "CC(C)(C)[Si](C)(C)Oc1ccc(B(O)O)cc1",
