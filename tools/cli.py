@@ -1,6 +1,7 @@
 """The `chemextract` command. Exit status: 0 done, 1 an input could not be read, 2 wrong usage."""
 
 import json
+import os
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -137,4 +138,7 @@ def _page_ranges(text: str) -> list[range]:
 
 
 def main() -> None:
+    # Pages and images already run side by side; more threads inside each would only spin.
+    for variable in ("OPENCV_FOR_THREADS_NUM", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     app()

@@ -92,6 +92,8 @@ def read_counter_ion(text: str, charge_wanted: int = 0) -> Chem.Mol | None:
     match = re.fullmatch(r"[·.*,-]?([1-9]?)[·.]?\(?(.+?)\)?[,;.]?", text.translate(FLAT))
     if not match:
         return None
+    if twice := re.fullmatch(r"([A-Za-z\d]{3,}?)\1", text):  # printed side by side
+        return read_counter_ion("2" + twice[1], charge_wanted)
     ions, sign = table("counter_ions"), "+" if charge_wanted > 0 else "-"
     smiles = ions.get(match[2]) or (ions.get(match[2] + sign) if charge_wanted else None)
     with rdBase.BlockLogs():

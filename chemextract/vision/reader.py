@@ -19,11 +19,12 @@ from chemextract.vision.figure import build_figure
 from chemextract.vision.glyphs import blob_boxes
 from chemextract.vision.graph import MOST_NODES, DrawnGraph, Floats, look
 from chemextract.vision.ink import INKED, Ink, darker_than
+from chemextract.vision.line_widths import settle_bold_bonds
 from chemextract.vision.scale import guess_bond_lengths
 from chemextract.vision.vocabulary import BOND_PX
 
 Typeset = Sequence[tuple[str, Floats]]  # a PDF's own words, each with its centre in the image
-SURE = 0.93  # a first reading this confident is not checked at other scales
+SURE = 0.88  # a first reading this confident is not checked at other scales
 SCALE_TOLERANCE = 1.22  # the network was trained on bonds within about this factor of BOND_PX
 OTHER_SCALES = (0.84, 1.17, 0.72, 0.93)
 MOST_VIEW_PX = 1400**2  # a drawing is never shown to the network larger than this: 70 bonds each way
@@ -111,6 +112,7 @@ def all_readings(
                 text.trust([(word, centre - np.array((x, y), np.float32)) for word, centre in typeset])
             if focus is not None:
                 keep_within(figure, (focus - (x, y, x, y)).astype(np.float32))
+            settle_bold_bonds(figure, ink)
             assembly = assemble(figure)
             reading = Reading(assembly, evidence(assembly, ink), (x, y))
             # At a scale far too coarse, a whole molecule passes for a few clean lines.

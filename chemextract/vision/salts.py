@@ -1,5 +1,8 @@
 """Charges, counter-ions and the counts of a salt's parts."""
 
+import re
+from itertools import takewhile
+
 import numpy as np
 from rdkit import Chem
 
@@ -12,6 +15,7 @@ from chemextract.vision.glyphs import bracketed_count
 from chemextract.vision.markush_marks import count_of
 from chemextract.vision.valence import WRONG_HYDROGENS_ODDS
 
+LEAST_ION_ODDS = 0.1
 CHARGE_REACH = 0.6  # bond lengths from a lone charge sign to its atom
 COUNT_REACH = 0.7  # bond lengths from a bracket's foot to its count
 
@@ -42,7 +46,10 @@ def add_counter_ions(draft: Draft) -> None:
         return
     charge = Chem.GetFormalCharge(draft.mol)
     for text in draft.unused_texts():
-        ion = read_counter_ion(text.best, -charge)
+        likely = takewhile(lambda reading: reading[1] > LEAST_ION_ODDS, text.readings())
+        # A formula that no bond touches cannot be CH: it is ClH, with the l run into the H.
+        spellings = (re.sub(r"^(CH)+$", lambda run: "ClH" * (len(run[0]) // 2), reading) for reading, _ in likely)
+        ion = next(filter(None, (read_counter_ion(spelling, -charge) for spelling in spellings)), None)
         if (
             ion is None
             and charge

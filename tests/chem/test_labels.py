@@ -125,6 +125,6 @@ def test_a_mirrored_label_is_respelled_when_it_would_mean_something_else():
 
 
 def test_counter_ions_are_told_from_captions():
-    assert Chem.MolToSmiles(read_counter_ion("·2HCl")) == "Cl.Cl"
+    assert [Chem.MolToSmiles(read_counter_ion(text)) for text in ("·2HCl", "ClHClH")] == ["Cl.Cl"] * 2
     assert Chem.MolToSmiles(read_counter_ion("Br", charge_wanted=-1)) == "[Br-]"
     assert [read_counter_ion(text) for text in ("I", "(II)", "Example", "12")] == [None] * 4

@@ -10,6 +10,9 @@ from rdkit.Chem.Draw import rdMolDraw2D
 
 import chemextract
 from chemextract import NoStructureError
+from chemextract.vision.vocabulary import Line
+from training.render.skeleton import lay_out
+from training.render.style import Style
 
 NAPROXEN = "COc1ccc2cc([C@H](C)C(=O)O)ccc2c1"
 MOLECULES = [
@@ -112,6 +115,18 @@ def test_a_salt_printed_as_text_is_part_of_the_molecule(drawing, saved):
     assert chemextract.recognize(saved(beside(drawing("NCCc1ccccc1"), "HCl"))).smiles == Chem.CanonSmiles(
         "Cl.NCCc1ccccc1"
     )
+
+
+def test_a_salt_whose_letters_touch_is_not_dropped(drawing, saved):
+    assert chemextract.recognize(saved(beside(drawing("NCCc1ccccc1"), "CH"))).smiles == "Cl.NCCc1ccccc1"
+
+
+def test_a_bond_only_somewhat_bolder_than_the_rest_is_a_wedge(drawing, saved):
+    skeleton = lay_out(Chem.MolFromSmiles(NAPROXEN))
+    (wedge,) = (bond for bond in skeleton.bonds if bond.line == Line.WEDGE)
+    wedge.line = Line.BOLD
+    image = drawing(skeleton, 90, Style(line_width=0.03, wedge_width=0.1))
+    assert chemextract.recognize(saved(image)).smiles == Chem.CanonSmiles(NAPROXEN)
 
 
 def test_a_caption_is_not(drawing, saved):
