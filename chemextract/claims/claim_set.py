@@ -96,7 +96,7 @@ class Claims:
                 scopes.append(
                     Scope(doubts=[f"claim {number} depends on claims that are missing or too many to follow"])
                 )
-                scopes[0].doubts += scopes[-1].doubts if not present else []
+                scopes[0].doubts[:0] = scopes[-1].doubts if not present else []
             self._scopes[number] = scopes
         return self._scopes[number]
 

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
 
 from chemextract.documents import Document, Page, Word
 from chemextract.documents.ocr import recognise_words
 from chemextract.pages.overview import CLAIMS_START, DEPENDENT_CLAIM
-from chemextract.pages.parsing import page_items
+from chemextract.pages.parsing import UNREAD, page_items
 from chemextract.results import Molecule
 
 TRUSTED = 0.6  # a formula read with less confidence is marked as doubtful
@@ -43,7 +42,7 @@ def claims_text(document: Document, read_page: Callable[[int], str], probe: Call
         text = f"§1§\n{read_page(1)}"
     else:
         text = ""
-        for number in _claim_pages(document.page_count, cache(probe)):
+        for number in _claim_pages(document.page_count, probe):
             text = f"§{number}§\n{read_page(number)}\n{text}"
             if FIRST_CLAIM.search(text):
                 break
@@ -109,10 +108,12 @@ def some_words(page: Page) -> str:
 def page_text(page: Page) -> str:
     """A scan's own text layer loses the scripts that claims depend on, so it is read afresh."""
     lines: list[str] = []
-    for item in page_items(page, ocr=True, trust_scans=False, ignore=lambda word: _in_margin(word, page))[0]:
+    for item in page_items(page, ocr=True, trust_scans=False, ignore=lambda word: _in_margin(word, page)):
         if isinstance(item, Molecule):
             doubt = f" ??{item.confidence:.2f}" if item.confidence < TRUSTED else ""
             lines.append(f"{{{item.cxsmiles}{doubt}}}")
+        elif item.text == UNREAD:
+            lines.append("{?}")
         elif lines and re.search(r"[a-z]{2}-$", lines[-1]) and re.match("[a-z]{2}", item.text):
             lines[-1] = lines[-1][:-1] + item.text
         else:

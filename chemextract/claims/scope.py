@@ -164,6 +164,8 @@ def compile_claim(claim: Claim, parent: Scope | None) -> Scope:
         claim.doubts + ([] if own_shape else old.doubts),
         (parent if formulas else None) if own_shape else old.parent,
     )
+    if not scope.formulas and not scope.compounds and not scope.doubts:
+        scope.doubts.append("the claim has no formula that was found")
     scope.defined_terms = dict(old.defined_terms)
     scope.vocabulary.isotopes = "isotopes" in scope.forms
     labels = {label for formula in scope.formulas for label in read_cxsmiles(formula).labels().values() if label}

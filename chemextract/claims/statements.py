@@ -65,6 +65,14 @@ ENGLISH = re.compile(r"\b(the|of|is|wherein|compound|and|or)\b", re.IGNORECASE)
 STRUCTURAL = re.compile(
     r"substitu|alk|aryl|cycl|\bring\b|carbon atoms|\bnot\b|other than|configuration|\bcompound (?:is|has)\b|group"
 )
+DEPENDENT_COMPOUND = re.compile(
+    r"(?:An?|The) compounds? .*?\bclaims?\b(?: \d+(?:(?:,? (?:to|or|and) |-|, ?)\d+)*)?(.*?)(?: for use\b.*)?$"
+)
+FRAMING = re.compile(
+    r"\b(?:the|and|wherein|which|that|said|compounds?|has|having|represented|following|general|structur\w+|formula\w*"
+    r"|selected|chosen|from|group|consisting|[IVX]+[a-z]?)\b",
+    re.IGNORECASE,
+)
 NAMED_COMPOUND = re.compile(
     r"[A-Za-z(\[\d][^\s;:]*(?:yl|oxy|oro|ino|\d-)[^\s;:]{6,}(?: (?:acid|ester|[a-z]+(?:ide|ate)))*"
 )
@@ -116,7 +124,7 @@ def read_claim(number: int, marked: str, inherited: set[str]) -> Claim:
     for pattern in (FORMS_PHRASE, OTHER_INGREDIENTS, BOND_NOTE):
         text = pattern.sub(lambda match: ";".ljust(len(match[0])), text)  # the same length, so that pages stay in step
     starts = _starts(text)
-    drawn = _read_preamble(claim, text[: starts[0].position if starts else None], inherited)
+    _read_preamble(claim, text[: starts[0].position if starts else None], inherited)
     if not re.search(r"[^\W\d]{2}", DRAWING.sub("", text)):
         return claim  # a drawing alone
     if len(ENGLISH.findall(DRAWING.sub("", text))) < 2 or re.search(
@@ -129,8 +137,6 @@ def read_claim(number: int, marked: str, inherited: set[str]) -> Claim:
     if claim.core:
         claim.unparsed += [bond_note[0].strip()] if bond_note and "~" not in claim.core else []
         claim.doubts += _cross_check(claim)
-    if not drawn and not claim.depends_on and not claim.compounds:
-        claim.doubts.append("the claim has no formula that was found")
     return claim
 
 
@@ -228,8 +234,23 @@ def _starts(text: str) -> list[_Start]:
     return starts
 
 
-def _read_preamble(claim: Claim, text: str, inherited: set[str]) -> bool:
-    """Takes the formulas and the listed compounds. Returns whether there was a drawing."""
+def _says_more(words: str) -> bool:
+    return bool(re.search(r"[A-Za-z]{3}", FRAMING.sub("", words)))
+
+
+def _listed_names(words: str, has_drawings: bool) -> list[str]:
+    """Words in a list of compounds that are no systematic name may name one too, so they stay, marked as doubtful."""
+    words = re.sub(
+        r"(?<=\d) ,(?=\d)|(?<=[-,]) (?=\d+[-,a-z]|[a-z]+[-\d])|\[\d+\]", lambda match: "," * ("," in match[0]), words
+    )
+    names = [name for name in NAMED_COMPOUND.findall(words) if re.search(r"\d", name)]
+    rest = NAMED_COMPOUND.sub(lambda match: "" if match[0] in names else match[0], words)
+    unread = [f"? {_trimmed(rest)}"] if (names or has_drawings) and _says_more(rest) else []
+    return [name.rstrip(",.") for name in names] + unread
+
+
+def _read_preamble(claim: Claim, text: str, inherited: set[str]) -> None:
+    """Takes the formulas and the listed compounds."""
     cores: list[str] = []
     for drawing in (found[1:-1].strip() for found in DRAWING.findall(text)):
         cxsmiles, _, doubt = drawing.partition(" ??")
@@ -252,16 +273,8 @@ def _read_preamble(claim: Claim, text: str, inherited: set[str]) -> bool:
     if listing := re.search(
         r"\b(?:selected|chosen) from\b|\bcompound is\b|\bwhich is\b|\bnamely\b|\bcompound,? (?=\S*\d-)", words
     ):
-        names = NAMED_COMPOUND.findall(
-            re.sub(
-                r"(?<=\d) ,(?=\d)|(?<=[-,]) (?=\d+[-,a-z]|[a-z]+[-\d])|\[\d+\]",
-                lambda match: "," * ("," in match[0]),
-                words[listing.end() :],
-            )
-        )
-        names = [name.rstrip(",.") for name in names if re.search(r"\d", name)]
-        claim.compounds += names
-        words = words[: listing.start()] if names or claim.compounds else words
+        claim.compounds += _listed_names(words[listing.end() :], bool(claim.compounds))
+        words = words[: listing.start()] if claim.compounds else words
     limit = re.search(r"\b(wherein|in which|characteri[sz]ed)\b(.*)", words)
     if (
         limit
@@ -277,4 +290,5 @@ def _read_preamble(claim: Claim, text: str, inherited: set[str]) -> bool:
         and not re.search(r"(?i)formula \(?(I|1)\)?\W", words)
     ):
         claim.doubts.append("the claim's own formula was not found")
-    return bool(DRAWING.search(text))
+    elif (rest := DEPENDENT_COMPOUND.match(words)) and _says_more(rest[1]):
+        claim.unparsed.append(_trimmed(rest[1]))

@@ -15,17 +15,20 @@ from chemextract.pages.regions import detect_regions
 from chemextract.results import Molecule, ParsedPage, TextBlock
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+UNREAD = "\0"  # the text of a line that stands for a drawing that could not be read; real lines have no controls
 PARAGRAPH_GAP = 0.7  # line heights
 
 
 def parse_page(page: Page, ocr: bool = True) -> ParsedPage:
-    items, warnings = page_items(page, ocr)
-    result = ParsedPage(number=page.number, width=round(page.width, 1), height=round(page.height, 1), warnings=warnings)
+    result = ParsedPage(number=page.number, width=round(page.width, 1), height=round(page.height, 1))
     previous: Molecule | Word | None = None
-    for item in items:
+    for item in page_items(page, ocr):
         if isinstance(item, Molecule):
             result.molecules.append(item)
             result.order.append(item.id)
+        elif item.text == UNREAD:
+            result.warnings.append(f"the drawing at {[round(edge) for edge in item.box]} could not be read")
+            continue
         elif isinstance(previous, Word) and _continues(previous.box, item.box):
             block = result.text[-1]
             result.text[-1] = TextBlock(text=f"{block.text} {item.text}", bbox=union([block.bbox, item.box]))
@@ -39,14 +42,15 @@ def parse_page(page: Page, ocr: bool = True) -> ParsedPage:
 
 def page_items(
     page: Page, ocr: bool, trust_scans: bool = True, ignore: Callable[[Word], bool] = lambda _: False
-) -> tuple[list[Molecule | Word], list[str]]:
-    """The molecules and the lines of text in reading order, and warnings. `ignore` leaves lines out."""
+) -> list[Molecule | Word]:
+    """The molecules and the lines of text in reading order. `ignore` leaves lines out."""
     drawings, unread = find_drawings(page, detect_regions(page))
     words = page.words() if trust_scans else page.typeset_words() or None
     if words is None:
         words = recognise_words(page, [drawing.box for drawing in drawings]) if ocr else []
     words = [word for word in words if not any(_is_atom_label(word, drawing) for drawing in drawings)]
     numbers, lines = compound_numbers(drawings, words), [line for line in _lines(words) if not ignore(line)]
+    lines += [Word(UNREAD, box, 0) for box in unread]
     # Ids follow the order of the drawings alone, so that they are the same with and without the page's text.
     molecules = [
         Molecule(id=f"m{rank}", bbox=drawings[k].box, label=numbers[k], **recognition_of(drawings[k]).model_dump())
@@ -54,9 +58,7 @@ def page_items(
     ]
     items: list[Molecule | Word] = [*molecules, *lines]
     order = reading_order([molecule.bbox for molecule in molecules] + [line.box for line in lines])
-    return [items[k] for k in order], [
-        f"the drawing at {[round(edge) for edge in box]} could not be read" for box in unread
-    ]
+    return [items[k] for k in order]
 
 
 def _is_atom_label(word: Word, drawing: Drawing) -> bool:

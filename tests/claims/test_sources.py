@@ -96,6 +96,12 @@ def test_claims_are_found_in_a_pdf_across_pages_with_the_drawing_in_place(patent
     assert verdicts(claims, "C1CC1Oc1ccc(Cl)cc1") == ["covered", "not_covered"]
 
 
+def test_a_drawing_that_could_not_be_read_keeps_its_place_in_the_claim(patent, monkeypatch):
+    monkeypatch.setattr("chemextract.pages.drawings._read_apart", lambda page, box: [])
+    assert chemextract.read_claims(patent).claim(1).doubts == ["a drawing is missing or could not be read"]
+    assert "could not be read" in chemextract.parse(patent, [2]).pages[0].warnings[0]
+
+
 def test_a_term_that_the_description_broadens_does_not_clear_a_molecule(patent):
     match = next(chemextract.read_claims(patent).match("", chemextract.read_molecule("FCCOc1ccc(Cl)cc1")))
     assert match.verdict == "undetermined"

@@ -240,6 +240,26 @@ def test_a_formula_with_open_ends_does_not_clear_a_molecule_that_holds_it():
     check("1. A polymer of units {*CC(*)* |$_AP;;;R;_AP$|} wherein R is phenyl.", {"CCC(C)c1ccccc1": OPEN})
 
 
+def test_a_listed_compound_whose_name_was_not_understood_is_not_cleared():
+    text = f"1. A compound of formula {BENZAMIDE} wherein R1 is alkyl.\n"
+    text += "2. The compound of claim 1, selected from N-(2-methylpropyl)benzamide and N-ethylbenzamide."
+    check(text, {"CC(C)CNC(=O)c1ccccc1": YES, "CCNC(=O)c1ccccc1": OPEN})
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [("having no more than ten carbons", OPEN), ("wherein it contains fluorine", OPEN), ("for use in therapy", YES)],
+)
+def test_a_limit_that_names_no_variable_is_not_dropped(words, verdict):
+    text = f"1. A compound of formula {BENZAMIDE} wherein R1 is alkyl.\n2. The compound of claim 1, {words}."
+    check(text, {"CCCCCCNC(=O)c1ccccc1": verdict})
+
+
+def test_a_saved_claim_with_no_formula_does_not_clear_a_molecule():
+    claims = Claims.from_json('{"claims": [{"number": 1}]}')
+    assert next(claims.match("CCO", read_molecule("CCO"))).verdict == OPEN
+
+
 def test_covered_gives_the_assignment():
     result = match(f"1. A compound of formula {BENZAMIDE} wherein R1 is methyl or halogen.", "ClNC(=O)c1ccccc1")
     assert (result.assignment["R1"].value, result.assignment["R1"].by) == ("*Cl", "halogen")

@@ -27,7 +27,7 @@ def variable(rng: Random, mark: str | None = None) -> str:
     stem = rng.choice(["R"] * 22 + [*"XXXXYYYZZZAABLLQQWWGEMVUTJDK", "Ar", "Ar", "Het", "Cy", "Hal", "Alk"])
     number, letter = (
         str(rng.choice((rng.randint(1, 9), rng.randint(1, 9), rng.randint(0, 40)))),
-        rng.choice([*"aaabbbccdefghijkpqstuwxyzABCDLNX", "pg", "aa", "cc"]),
+        rng.choice([*"aaabbbccdefghijkpqstuwxyzABCDLNX", "aa", "cc"]),
     )
     suffix = rng.choices(("", number, letter, number + letter, letter + number), (2.5, 7, 1.2, 0.8, 0.3))[0]
     prime = rng.choice(("'", "′", "''", '"', "’")) if rng.random() < 0.08 else ""
