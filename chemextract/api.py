@@ -1,23 +1,15 @@
 """The functions that programs call."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 
-from chemextract.documents import Box, open_document
+from chemextract.documents import Box, FilePath, open_document
 from chemextract.errors import InputError
 from chemextract.pages.overview import describe_document
 from chemextract.pages.parsing import parse_page
 from chemextract.pages.picture import marked_picture
 from chemextract.pages.recognition import recognize_region
+from chemextract.parallel import in_parallel
 from chemextract.results import Description, ParsedDocument, ParsedPage, Recognition
-
-FilePath = str | os.PathLike[str]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-MOST_THREADS = 4  # beyond this, Python's own lock is the limit
 
 
 def parse(path: FilePath, pages: Iterable[int] | None = None, *, ocr: bool = True) -> ParsedDocument:
@@ -62,16 +54,3 @@ def view(path: FilePath, page: ParsedPage, bbox: Box | None = None) -> bytes:
     """A PNG of a parsed page, or of `bbox` on it, with each molecule boxed and named."""
     with open_document(path) as document:
         return marked_picture(document.page(page.number), page.molecules, bbox)
-
-
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Results in order. Only a few are ahead at any time, so memory stays flat and Ctrl-C is quick."""
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        ahead: deque[Future[Result]] = deque()
-        for item in items:
-            ahead.append(pool.submit(work, item))
-            if len(ahead) > 2 * threads:
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from chemextract.vision.candidates import candidate_pairs
 from chemextract.vision.ink import Ink, rescale
-from chemextract.vision.vocabulary import BOND_PX, BOX_REACH, REVERSED_LINE, STRIDE, Line, Node
+from chemextract.vision.vocabulary import BOND_PX, REVERSED_LINE, STRIDE, Line, Node
+from training.dense_targets import peaks, text_planes
 from training.render.annotation import Annotation
 from training.render.sketch import Points, paste
 
 PATCH_PX = 112
 CELLS = PATCH_PX // STRIDE
-PEAK_SIGMA = 0.8  # cells
 BORDER_PX = 5  # what lies nearer than this to a patch's edge cannot be judged from it
 CENTRES = np.arange(CELLS) + 0.5
 Patch = dict[str, NDArray[np.generic]]
@@ -48,13 +48,13 @@ def _patch_centres(annotation: Annotation) -> Points:
 
 def _targets(patch: Ink, annotation: Annotation, rng: Random) -> Patch:
     nodes = annotation.nodes / STRIDE
-    heat = np.stack([_peaks(points / STRIDE) for points in (annotation.nodes, annotation.brackets, annotation.circles)])
+    heat = np.stack([peaks(points, CELLS) for points in (annotation.nodes, annotation.brackets, annotation.circles)])
     gaps = nodes[:, :, None, None] - np.stack(np.meshgrid(CENTRES, CENTRES))
     distances = (gaps**2).sum(1)
     nearest = distances.argmin(0)
     kind = np.where(distances.min(0) < 1.3**2, annotation.kinds[nearest], -1)
     offset = np.take_along_axis(gaps, nearest[None, None], 0)[0]
-    text, box, boxed = _text_planes(annotation)
+    text, box, boxed = text_planes(annotation.strips, annotation.boxes, CELLS)
     inside = np.flatnonzero(((annotation.nodes > BORDER_PX) & (annotation.nodes < PATCH_PX - BORDER_PX)).all(1))
     lines = np.zeros((len(nodes), len(nodes)), np.int64)
     a, b, line = annotation.bonds.T
@@ -66,36 +66,8 @@ def _targets(patch: Ink, annotation: Annotation, rng: Random) -> Patch:
     random = np.random.default_rng(rng.getrandbits(32))
     pairs = np.where(random.random((len(pairs), 1)) < 0.5, pairs, pairs[:, ::-1])
     return {
-        "ink": patch[None].astype(np.float32) * np.float32(rng.choice((1, 1, rng.uniform(0.7, 1))) / 255),
+        "ink": (patch[None] * rng.choice((1, 1, rng.uniform(0.7, 1)))).astype(np.uint8),
         "heat": heat, "kind": kind, "offset": offset.astype(np.float32), "text": text, "box": box, "boxed": boxed,
         "ends": (annotation.nodes[pairs] + random.normal(0, 0.6, (len(pairs), 2, 2))).astype(np.float32),
         "line": lines[pairs[:, 0], pairs[:, 1]],
     }  # fmt: skip
-
-
-def _peaks(points: Points) -> NDArray[np.float32]:
-    """A bump at each point, scaled so that its nearest cell is 1."""
-    if not len(points):
-        return np.zeros((CELLS, CELLS), np.float32)
-    squares = (points[:, :, None] - CENTRES) ** 2 - (points % 1 - 0.5)[:, :, None] ** 2
-    bumps = np.exp(-squares / (2 * PEAK_SIGMA**2))
-    return np.asarray((bumps[:, 1, :, None] * bumps[:, 0, None, :]).max(0), np.float32)
-
-
-def _text_planes(annotation: Annotation) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_]]:
-    text = np.zeros((CELLS * 2, CELLS * 2), np.float32)
-    box, boxed = np.zeros((4, CELLS, CELLS), np.float32), np.zeros((CELLS, CELLS), bool)
-    reach = BOX_REACH * BOND_PX / STRIDE
-    for strip, corners in zip(annotation.strips / (STRIDE / 2), annotation.boxes / STRIDE, strict=True):
-        middle, half = strip.mean(0), np.maximum((strip[1] - strip[0]) / 2, 0.85)
-        (x0, y0), (x1, y1) = np.clip(np.round([middle - half, middle + half]), 0, CELLS * 2).astype(int)
-        if x0 < x1 and y0 < y1:
-            text[y0:y1, x0:x1] = 1
-            rows, columns = slice(y0 // 2, (y1 + 1) // 2), slice(x0 // 2, (x1 + 1) // 2)
-            x, y = CENTRES[None, columns], CENTRES[rows, None]
-            for plane, distance in enumerate(
-                (x - corners[0, 0], y - corners[0, 1], corners[1, 0] - x, corners[1, 1] - y)
-            ):
-                box[plane, rows, columns] = np.minimum(distance, reach)
-            boxed[rows, columns] = True
-    return text.reshape(CELLS, 2, CELLS, 2).transpose(1, 3, 0, 2).reshape(4, CELLS, CELLS), box, boxed

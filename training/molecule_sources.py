@@ -11,6 +11,12 @@ from rdkit.Chem import rdDistGeom, rdMolDescriptors
 
 SMILES_SHARES = {"patent": 0.33, "drug-like": 0.27, "assorted": 0.22, "natural-products": 0.18}
 PERSPECTIVE_SHARE = 0.5  # of the few molecules that suit it
+CAGE_SHARE = 0.025
+CAGES = (
+    "C12CC3CC(CC(C3)C1)C2", "C12C3C4C1C5C2C3C45", "C12CC(C1)C2", "C12CCC(CC1)C2", "C12CCN(CC1)CC2", "C12CCC(CC1)CC2",
+    "C1CC2CCC(C1)N2C", "C12C=CC(CC1)C2", "C1CC2CC1C(C)(C)C2=O", "C1C2CC1C(C)=CC2", "C12CNC(CO1)C2", "C1CC2CCCC(C1)N2",
+)  # fmt: skip
+CAGE_GROUPS = ("N", "O", "OC(=O)", "CC(=O)N", "COC(=O)", "c9ccccc9", "c9ccccc9C", "FC(F)(F)", "C", "CCNC(=O)")
 REAL_LAYOUT_SHARE = 0.15  # patent MOL files bring cages, chairs and crowded layouts that RDKit never makes
 
 
@@ -33,7 +39,9 @@ class Molecules:
 
     def __call__(self, rng: Random) -> Chem.Mol:
         while True:
-            if rng.random() < REAL_LAYOUT_SHARE:
+            if rng.random() < CAGE_SHARE:
+                mol = Chem.MolFromSmiles(rng.choice(CAGE_GROUPS) + rng.choice(CAGES))
+            elif rng.random() < REAL_LAYOUT_SHARE:
                 mol = Chem.MolFromMolBlock(rng.choice(self.molblocks), removeHs=False)
             else:
                 smiles = rng.choice(rng.choices(self.smiles, list(SMILES_SHARES.values()))[0])

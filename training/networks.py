@@ -1,10 +1,12 @@
 """The reader's networks."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chemextract.vision.vocabulary import ALPHABET, BOND_SAMPLES, LABEL_HEIGHT_PX, Channel, Line
+from chemextract.vision.vocabulary import ALPHABET, BOND_SAMPLES, LABEL_HEIGHT_PX, Channel, Layout, Line
 
 FEATURES = 48
 RARE = -3.0  # the starting logit of a heat map
@@ -26,7 +28,7 @@ class Residual(nn.Sequential):
 class AtomNetwork(nn.Module):
     """A U-Net to stride 4. Gives the planes of `Channel`, and the features from which bonds are read."""
 
-    def __init__(self) -> None:
+    def __init__(self, count: int = Channel.COUNT, rare: Sequence[int | slice] = (slice(3), Channel.TEXT)) -> None:
         super().__init__()
         self.fine = nn.Sequential(conv(1, 16, 2, 6), conv(16, FEATURES, 2, 4), Residual(conv(FEATURES, FEATURES)))
         self.middle = nn.Sequential(conv(FEATURES, 64, 2), Residual(conv(64, 64)), Residual(conv(64, 64)))
@@ -35,9 +37,10 @@ class AtomNetwork(nn.Module):
         )
         self.middle_up = nn.Sequential(Residual(conv(64, 64)), conv(64, FEATURES, size=1))
         self.fine_up = Residual(conv(FEATURES, FEATURES))
-        planes = nn.Conv2d(FEATURES, Channel.COUNT, 1)
+        planes = nn.Conv2d(FEATURES, count, 1)
         assert planes.bias is not None
-        planes.bias.data[: Channel.CIRCLE + 1] = planes.bias.data[Channel.TEXT] = RARE
+        for channels in rare:
+            planes.bias.data[channels] = RARE
         self.head = nn.Sequential(conv(FEATURES, FEATURES, size=1), planes)
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
@@ -67,19 +70,29 @@ class GraphNetwork(nn.Module):
         self.atoms, self.bonds = AtomNetwork(), BondNetwork()
 
 
+class LayoutNetwork(AtomNetwork):
+    """The same U-Net, giving the planes of `Layout`."""
+
+    def __init__(self) -> None:
+        super().__init__(Layout.COUNT, (Layout.HEAT, Layout.SHAFT, Layout.TEXT))
+
+    def forward(self, ink: Tensor) -> Tensor:  # type: ignore[override]
+        return super().forward(ink)[0]
+
+
 class LabelNetwork(nn.Module):
     """From a strip of text to CTC logits, one column every four pixels."""
 
-    def __init__(self) -> None:
+    def __init__(self, alphabet: str = ALPHABET, width: int = 128, kernels: Sequence[int] = (5, 3, 3)) -> None:
         super().__init__()
         self.picture = nn.Sequential(
             conv(1, 16, 2, 4), conv(16, 48, 2, 4), conv(48, 64, (2, 1)), Residual(conv(64, 64))
         )
         self.column = nn.Sequential(
-            nn.Conv2d(64, 128, (LABEL_HEIGHT_PX // 8, 1), bias=False), nn.BatchNorm2d(128), nn.ReLU()
+            nn.Conv2d(64, width, (LABEL_HEIGHT_PX // 8, 1), bias=False), nn.BatchNorm2d(width), nn.ReLU()
         )
-        self.context = nn.Sequential(*(Residual(conv(128, 128, size=(1, width))) for width in (5, 3, 3)))
-        self.classes = nn.Conv2d(128, len(ALPHABET) + 1, 1)
+        self.context = nn.Sequential(*(Residual(conv(width, width, size=(1, size))) for size in kernels))
+        self.classes = nn.Conv2d(width, len(alphabet) + 1, 1)
 
     def forward(self, strip: Tensor) -> Tensor:
         return torch.squeeze(self.classes(self.context(self.column(self.picture(strip)))), 2)

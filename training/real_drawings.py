@@ -13,6 +13,9 @@ from training.render.wear import wear
 
 DEFAULT_STORE = Path("runs") / "real_drawings.pickle"
 Stored = tuple[bytes, Annotation, float]  # a PNG of the ink, and how often to show it
+DEFAULT_PAGES = Path("runs") / "real_pages.pickle"
+DEFAULT_PROSE = Path("runs") / "prose.txt"
+RealPage = tuple[bytes, np.ndarray]  # a PNG at twice the detector's size, and rows of (x0, y0, x1, y1, Region)
 
 
 class RealDrawings:

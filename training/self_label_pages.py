@@ -1,4 +1,4 @@
-"""Boxes the molecules on real pages with the current models, for the detector to learn from."""
+"""Boxes the molecules on real pages with the current models, for the detector, and keeps their typeset words."""
 
 import argparse
 import csv
@@ -18,11 +18,8 @@ from chemextract.pages.regions import OVERSAMPLE, page_view
 from chemextract.vision.detector import detect
 from chemextract.vision.ink import rescale
 from chemextract.vision.vocabulary import Region
+from training.real_drawings import DEFAULT_PAGES, DEFAULT_PROSE, RealPage
 
-DEFAULT_PAGES = Path("runs") / "real_pages.pickle"
-RealPage = tuple[
-    bytes, np.ndarray
-]  # a PNG at OVERSAMPLE times the detector's size, and rows of (x0, y0, x1, y1, Region)
 LEGIBLE = 0.3
 NONSENSE = 0.01
 
@@ -64,8 +61,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--store", type=Path, default=DEFAULT_PAGES)
     parser.add_argument("--every", type=int, default=3, help="take one page in so many")
+    parser.add_argument("--prose", type=Path, default=DEFAULT_PROSE)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
+    words = (word.text for page in trainable_pages(arguments.data) for word in page.typeset_words())
+    arguments.prose.parent.mkdir(parents=True, exist_ok=True)
+    arguments.prose.write_text(" ".join(words), encoding="utf-8", errors="ignore")
     pages = []
     for page in islice(trainable_pages(arguments.data), 0, None, arguments.every):
         labelled, instructive = labelled_page(page)

@@ -19,18 +19,20 @@ from chemextract.vision.ink import Ink, rescale
 from chemextract.vision.vocabulary import Region
 from training.loop import Batch, export, recipe_arguments, shuffled, train
 from training.molecule_sources import Molecules
-from training.real_drawings import DEFAULT_STORE, RealDrawings
+from training.real_drawings import DEFAULT_PAGES, DEFAULT_STORE, RealDrawings, RealPage
 from training.render.pages import PageComposer
+from training.render.schemes import SchemeComposer
+from training.render.sentences import scheme_text
 from training.render.sketch import Points, paste
 from training.render.stamps import MoleculeStamp, molecule_stamp, real_stamp
+from training.render.typesetting import line_stamp, random_text_style
 from training.render.wear import reproduce
-from training.self_label_pages import DEFAULT_PAGES, RealPage
 
 TILE_PX = 320
-BATCH = 8
 SCALE = [0.5, 0.125, 1024]  # depth, width and most channels: yolo11n at half its width
 STAMP_STOCK = 500
-REAL_PAGE_SHARE = 0.35
+REAL_PAGE_SHARE = 0.25
+SCHEME_SHARE = 0.3  # of the rest
 VISIBLE_SHARE = 0.25  # a molecule cut by the tile's edge is still one if this much of it shows
 
 
@@ -45,7 +47,7 @@ def build() -> Any:
     return model
 
 
-def batches(molecules: Molecules, real: RealDrawings, pages: list[RealPage], rng: Random) -> Iterator[Batch]:
+def batches(molecules: Molecules, real: RealDrawings, pages: list[RealPage], size: int, rng: Random) -> Iterator[Batch]:
     def fresh_stamp() -> MoleculeStamp:
         if real.items and rng.random() < 0.35:
             ink, annotation = real.sample(rng)
@@ -62,6 +64,7 @@ def batches(molecules: Molecules, real: RealDrawings, pages: list[RealPage], rng
         return molecule_stamp(molecules, rng)
 
     stock = [fresh_stamp() for _ in range(STAMP_STOCK)]
+    lines = [line_stamp(scheme_text(rng), random_text_style(rng), rng) for _ in range(STAMP_STOCK)]
 
     def tiles() -> Iterator[tuple[Ink, Points]]:
         while True:
@@ -71,6 +74,9 @@ def batches(molecules: Molecules, real: RealDrawings, pages: list[RealPage], rng
                     np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), 0), np.uint8),
                     rng.uniform(0.7, 1.4) / OVERSAMPLE,
                 )
+            elif rng.random() < SCHEME_SHARE:
+                scheme = SchemeComposer(800, 800, lambda: rng.choice(stock), lambda: rng.choice(lines), rng).scheme
+                ink, boxes, scale = scheme.ink, scheme.regions(), rng.uniform(0.26, 0.55)
             else:
                 stock[rng.randrange(STAMP_STOCK)] = fresh_stamp()
                 bond_px = float(np.clip(rng.lognormvariate(2.25, 0.45), 4.5, 32))
@@ -81,10 +87,10 @@ def batches(molecules: Molecules, real: RealDrawings, pages: list[RealPage], rng
 
     mixed = shuffled(tiles(), 2, rng)
     while True:
-        inks, boxes = zip(*islice(mixed, BATCH), strict=True)
+        inks, boxes = zip(*islice(mixed, size), strict=True)
         rows = torch.from_numpy(np.concatenate(boxes)).float()
         yield {
-            "img": torch.from_numpy(np.stack(inks))[:, None] / 255,
+            "img": torch.from_numpy(np.stack(inks))[:, None],
             "batch_idx": torch.repeat_interleave(torch.tensor([len(group) for group in boxes])).float(),
             "cls": rows[:, 4:],
             "bboxes": torch.cat([(rows[:, :2] + rows[:, 2:4]) / 2, rows[:, 2:4] - rows[:, :2]], 1) / TILE_PX,
@@ -116,12 +122,12 @@ def _tile(ink: Ink, boxes: Points, rng: Random) -> tuple[Ink, Points]:
 
 
 def losses(model: Any, batch: Batch) -> dict[str, Tensor]:
-    batch["img"] = batch["img"].contiguous(memory_format=torch.channels_last)
-    return dict(zip(("box", "class", "edges"), model.loss(batch)[0] / BATCH, strict=True))
+    batch["img"] = (batch["img"] / 255).contiguous(memory_format=torch.channels_last)
+    return dict(zip(("box", "class", "edges"), model.loss(batch)[0] / len(batch["img"]), strict=True))
 
 
 def main() -> None:
-    parser = recipe_arguments(__doc__, "detector", 60)
+    parser = recipe_arguments(__doc__, "detector", 60, batch=8)
     parser.add_argument(
         "--real", type=Path, default=DEFAULT_STORE, help="self-labelled drawings, used if the file exists"
     )
@@ -131,7 +137,10 @@ def main() -> None:
     arguments = parser.parse_args()
     pages = pickle.loads(arguments.pages.read_bytes()) if arguments.pages.exists() else []
     model = train(
-        build, partial(batches, Molecules(arguments.data), RealDrawings(arguments.real), pages), losses, arguments
+        build,
+        partial(batches, Molecules(arguments.data), RealDrawings(arguments.real), pages, arguments.batch),
+        losses,
+        arguments,
     )
     head = model.fuse(verbose=False).model[-1]
     head.export, head.dynamic, head.format = True, True, "onnx"

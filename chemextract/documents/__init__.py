@@ -6,12 +6,13 @@ from pathlib import Path
 from chemextract.documents.page import Box, Document, Page, Word
 from chemextract.errors import InputError
 
-__all__ = ["Box", "Document", "Page", "Word", "open_document"]
+__all__ = ["Box", "Document", "FilePath", "Page", "Word", "open_document"]
 
+FilePath = str | PathLike[str]
 HEADER_BYTES = 1024  # the PDF standard's readers look for `%PDF-` this far into a file
 
 
-def open_document(path: str | PathLike[str]) -> Document:
+def open_document(path: FilePath) -> Document:
     """The file's content decides its kind, not its name."""
     path = Path(path)
     try:

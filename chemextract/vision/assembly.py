@@ -105,7 +105,7 @@ class _Assembler(Draft):
         if meaning is None:
             self._add_atom(self._unlabelled_atom(mark), mark.xy)
         elif group is None:
-            self._add_atom(labelled_atom(re.sub(r"[<>|]", "", meaning.text)), mark.xy)
+            self._add_atom(labelled_atom(re.sub(r"[<>|]|[^ -~]", "?", meaning.text.translate(FLAT))), mark.xy)
             self.warnings.append(f"the label {meaning.text!r} is not understood, and is kept as text")
         elif (
             group.hydrogens is None

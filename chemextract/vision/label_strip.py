@@ -24,7 +24,7 @@ def label_window(box: Sequence[float], bond_px: float) -> tuple[float, float, fl
     return x - half_width, y - half_height, x + half_width, y + half_height
 
 
-def cut_label(ink: NDArray[np.uint8], window: Sequence[float]) -> NDArray[np.float32]:
+def cut_label(ink: NDArray[np.uint8], window: Sequence[float], stretch: float = 1.0) -> NDArray[np.float32]:
     """`window` of the drawing, at the network's height and with its darkest ink at 1."""
     x0, y0, x1, y1 = (round(value) for value in window)
     x1, y1 = max(x1, x0 + 1), max(y1, y0 + 1)
@@ -32,7 +32,7 @@ def cut_label(ink: NDArray[np.uint8], window: Sequence[float]) -> NDArray[np.flo
     inside = ink[max(y0, 0) : max(y1, 0), max(x0, 0) : max(x1, 0)]
     top, left = max(-y0, 0), max(-x0, 0)
     piece[top : top + inside.shape[0], left : left + inside.shape[1]] = inside
-    columns = max(2, round(piece.shape[1] * LABEL_HEIGHT_PX / piece.shape[0] / LABEL_STRIDE))
+    columns = max(2, round(piece.shape[1] * stretch * LABEL_HEIGHT_PX / piece.shape[0] / LABEL_STRIDE))
     method = cv2.INTER_AREA if piece.shape[0] > LABEL_HEIGHT_PX else cv2.INTER_LINEAR
     resized = cv2.resize(piece, (columns * LABEL_STRIDE, LABEL_HEIGHT_PX), interpolation=method)
     return np.divide(resized, max(int(resized.max()), 64), dtype=np.float32)

@@ -1,6 +1,7 @@
 """What the networks take in and put out. Training and inference both import it, so they cannot drift apart."""
 
 from enum import IntEnum
+from string import ascii_letters, digits
 
 BOND_PX = 20.0  # the bond length at which the graph network sees a drawing
 STRIDE = 4  # pixels per cell of the graph network's output
@@ -14,6 +15,11 @@ FOREIGN = "¤"  # any glyph outside the alphabet, such as a CJK character
 ALPHABET = (
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789" + SUPERSCRIPTS + "()[]+-=≡'\"*.,:;/%·" + FOREIGN
 )  # class 0 is the CTC blank, so ALPHABET[i] is class i + 1
+
+# The line network reads prose flat: scripts come out as plain characters, and every dash as a hyphen.
+LINE_ALPHABET = ascii_letters + digits + " ()[]{}+-=≡<>≤≥±×'\"*.,:;/%·°&#@?!~→αβγδεημπωΔνλäöüßéèàç" + FOREIGN
+LINE_STRETCH = 1.4  # a line is widened, so that the letters of "ill" each get a column and a blank
+LAYOUT_FONT_PX = 14.0  # the font size at which the layout network sees a page
 
 
 class Node(IntEnum):
@@ -55,6 +61,27 @@ class Channel:
     TEXT = slice(9, 13)  # the centre strip of each piece of text, as 2 x 2 sub-cells
     BOX = slice(13, 17)  # distances to the text's left, top, right and bottom, in cells
     COUNT = 17
+
+
+class Head(IntEnum):
+    """How an arrow ends."""
+
+    PLAIN = 0
+    EQUILIBRIUM = 1  # one of a pair that point opposite ways
+    RETRO = 2  # open, on a double shaft
+
+
+class Layout:
+    """The planes of the layout network's output."""
+
+    HEAD, TAIL, PLUS, CROSS = 0, 1, 2, 3  # heat maps: an arrow's ends, a plus sign, and the mark that cancels an arrow
+    HEAT = slice(0, 4)
+    HEADING = slice(4, 6)  # at an arrow's end, the unit vector that points away from its shaft
+    KIND = slice(6, 9)  # at a head, logits over `Head`
+    SHAFT = slice(9, 13)  # an arrow's path, gaps between dashes included, as 2 x 2 sub-cells
+    TEXT = slice(13, 17)  # like `Channel.TEXT`, for each line of text
+    BOX = slice(17, 21)
+    COUNT = 21
 
 
 class Region(IntEnum):

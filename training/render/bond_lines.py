@@ -62,13 +62,22 @@ def draw_bond(
         case _:
             lines = [ends]
     for points in lines:
-        sketch.stroke(points, width)
+        sketch.stroke(_by_hand(points, style.tremor, rng) if style.tremor and len(points) == 2 else points, width)
+
+
+def _by_hand(ends: Points, tremor: float, rng: Random) -> Points:
+    """Bowed, and stopping short of each end or overshooting it."""
+    _, normal, length = unit_and_normal(*ends)
+    start, end = ends + np.reshape([rng.gauss(0, tremor * min(length, 1)) for _ in range(4)], (2, 2))
+    t = np.linspace(0, 1, 9)
+    bow = np.sin(t * np.pi * rng.choice((1, 1, 2))) * rng.gauss(0, tremor) * min(length, 1)
+    return np.asarray(start + np.outer(t, end - start) + np.outer(bow, normal))
 
 
 def wave(start: Points, end: Points, rng: Random) -> Points:
     _, normal, length = unit_and_normal(start, end)
     t = np.linspace(0, 1, 140)
-    step = rng.uniform(0.04, 0.2)
+    step = rng.uniform(0.035, 0.2)
     swing = np.sin(t * np.pi * max(3, round(length / step)))
     swing = np.sign(swing) * np.abs(swing) ** rng.choice((0.6, 1.0))
     return start + np.outer(t, end - start) + np.outer(swing * max(step * rng.uniform(0.3, 0.75), 0.03), normal)
@@ -83,6 +92,19 @@ def draw_arrowhead(sketch: Sketch, tip: Points, along: Points, size: float, widt
         sketch.stroke(barbs, width)
 
 
+def resampled(path: Points, step: float) -> Points:
+    """Points along `path`, about `step` apart."""
+    run = np.concatenate([[0], np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()])
+    at = np.linspace(0, run[-1], max(2, round(run[-1] / step) + 1))
+    return np.stack([np.interp(at, run, path[:, 0]), np.interp(at, run, path[:, 1])], 1)
+
+
+def draw_dashed(sketch: Sketch, path: Points, period: float, width: float) -> None:
+    points = resampled(path, period / 2)
+    for start in range(0, len(points) - 1, 2):
+        sketch.stroke(points[start : start + 2], width)
+
+
 def draw_attachment(sketch: Sketch, end: Points, other: Points, style: Style, rng: Random) -> None:
     along, normal, length = unit_and_normal(other, end)
     if rng.random() < 0.22:
@@ -90,15 +112,15 @@ def draw_attachment(sketch: Sketch, end: Points, other: Points, style: Style, rn
         return
     centre, reach = (
         end - along * rng.choice((0, rng.uniform(0.1, 0.55))) * min(length, 1.3),
-        normal * rng.uniform(0.3, 0.8),
+        (normal + along * rng.choice((0, 0, rng.uniform(-0.6, 0.6)))) * rng.triangular(0.25, 1.15, 0.5),
     )
     sketch.stroke(wave(centre - reach, centre + reach, rng), min(style.line_width, 0.07))
 
 
-def bracket(crossing: Points, inwards: Points, half_height: float, square: bool) -> Points:
+def bracket(crossing: Points, inwards: Points, half_height: float, square: bool, bulge: float = 1.0) -> Points:
     """A bracket through `crossing` that opens towards `inwards`."""
     normal = np.array([-inwards[1], inwards[0]]) * half_height
-    depth = inwards * (min(0.1 + 0.1 * half_height, 0.25) if square else 0.08 + 0.18 * half_height)
+    depth = inwards * bulge * (min(0.1 + 0.1 * half_height, 0.25) if square else 0.08 + 0.18 * half_height)
     if square:
         return np.array([crossing + normal + depth, crossing + normal, crossing - normal, crossing - normal + depth])
     t = np.linspace(-1, 1, 11)

@@ -10,7 +10,7 @@ from rdkit import Chem
 from chemextract.vision.ink import Ink
 from training.render import wording
 from training.render.annotation import Annotation
-from training.render.bond_lines import draw_arrowhead
+from training.render.bond_lines import draw_arrowhead, draw_dashed, unit_and_normal
 from training.render.fonts import BOLD
 from training.render.molecule import Depiction
 from training.render.skeleton import lay_out
@@ -38,6 +38,7 @@ def random_depiction(molecules: MoleculeSource, rng: Random, label_rate: float =
 def random_drawing(molecules: MoleculeSource, rng: Random, label_rate: float = 0.0) -> tuple[Ink, Annotation]:
     depiction = random_depiction(molecules, rng, label_rate=label_rate)
     _add_surrounding_text(depiction, rng, rng.choice((0, 1, 2, 5)) + int(4 * label_rate))
+    _add_ring_notes(depiction, rng)
     _add_clutter(depiction, rng)
     return rasterise(depiction, rng.uniform(40, 60))
 
@@ -66,6 +67,20 @@ def _add_surrounding_text(depiction: Depiction, rng: Random, count: int) -> None
                 break
 
 
+def _add_ring_notes(depiction: Depiction, rng: Random) -> None:
+    """Letters that name rings, and numbers that name positions."""
+    style, xy, rings = depiction.style, depiction.skeleton.xy, depiction.skeleton.rings
+    for ring in rings if rng.random() < 0.05 else ():
+        depiction.add_text(rng.choice(("A", "B", "C", "D", "Ar", "Het")), xy[list(ring)].mean(0), style, 0.08)
+    small = replace(style, font_size=style.font_size * rng.uniform(0.5, 0.8))
+    for ring in rings if rng.random() < 0.05 else ():
+        for atom in rng.sample(ring, rng.randint(1, len(ring))):
+            outwards = unit_and_normal(xy[list(ring)].mean(0), xy[atom])[0] * rng.choice((0.4, 0.4, -0.42))
+            depiction.add_text(
+                str(rng.randint(1, 14)) + rng.choice(("", "", "", "'", "a")), xy[atom] + outwards, small, 0.06
+            )
+
+
 def _add_clutter(depiction: Depiction, rng: Random) -> None:
     """Highlights, filled rings, and what a crop catches of table rules, salt brackets and reaction arrows."""
     sketch, skeleton, width = depiction.sketch, depiction.skeleton, depiction.style.line_width
@@ -77,6 +92,16 @@ def _add_clutter(depiction: Depiction, rng: Random) -> None:
         for _ in range(rng.randint(1, 3)):
             centre = skeleton.xy[rng.randrange(len(skeleton.xy))]
             sketch.fill(circle(centre, rng.uniform(0.3, 1.6), rng.uniform(0.6, 1.3)), rng.uniform(0.08, 0.4))
+    if rng.random() < 0.03:  # a part ringed for attention
+        centre, radius = skeleton.xy[rng.randrange(len(skeleton.xy))], rng.uniform(1.3, 2.6)
+        frame = centre + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * (radius, rng.uniform(0.8, 2))
+        outline = rng.choice((frame, circle(centre, radius, rng.uniform(0.6, 1.3))))
+        draw_dashed(sketch, outline, rng.uniform(0.12, 0.3), width * 0.8)
+    for _ in range(rng.randint(1, 2) if rng.random() < 0.025 else 0):  # curly arrows
+        centre = skeleton.xy[rng.randrange(len(skeleton.xy))] + np.array([rng.gauss(0, 0.5), rng.gauss(0, 0.5)])
+        curl = np.roll(circle(centre, rng.uniform(0.35, 0.8))[:-1], rng.randrange(32), 0)[: rng.randint(12, 22)]
+        sketch.stroke(curl, width * 0.8)
+        draw_arrowhead(sketch, curl[-1], unit_and_normal(curl[-3], curl[-1])[0], rng.uniform(0.2, 0.35), width, rng)
     if rng.random() < 0.05:
         sketch.stroke(rng.choice(([(x0, y1), (x1, y1)], [(x0, y0), (x0, y1)], [(x0, y0), (x1, y0), (x1, y1)])), width)
     elif rng.random() < 0.025:

@@ -21,8 +21,11 @@ SYSTEM_PATTERNS = (
     "DejaVuSansMono.ttf", "DejaVuSansCondensed.ttf", "Carlito-Regular.ttf", "Carlito-Bold.ttf", "Caladea-Regular.ttf",
     "OpenSans-Regular.ttf", "OpenSans-Semibold.ttf", "cmunrm.ttf", "cmunss.ttf", "cmuntt.ttf", "ComicNeue-Bold.otf",
     "ipag.ttf", "ipam.ttf", "ipagp.ttf", "C059-Roman.otf", "P052-Roman.otf", "URWGothic-Book.otf",
-    "URWBookman-Light.otf", "NimbusSansNarrow-Regular.otf", "FreeMonoBold.ttf",
+    "URWBookman-Light.otf", "NimbusSansNarrow-Regular.otf", "FreeMonoBold.ttf", "CharisSIL-Regular.ttf",
+    "Lato-Regular.ttf", "Roboto-Regular.ttf", "STIXGeneral-Regular.otf", "EBGaramond12-Regular.otf",
+    "LinLibertine_R.otf", "OldStandard-Regular.ttf", "routed-gothic.ttf",
 )  # fmt: skip
+HANDWRITING_PATTERNS = ("Humor-Sans.ttf", "dkg.ttf", "Breip.ttf", "Rufscript010.ttf", "ComicNeue-Regular.otf")
 METRIC_PX = 100
 
 
@@ -35,8 +38,8 @@ class GlyphShape:
 
 
 @cache
-def system_fonts() -> tuple[str, ...]:
-    return tuple(sorted(str(path) for pattern in SYSTEM_PATTERNS for path in SYSTEM_FOLDER.rglob(pattern)))
+def system_fonts(patterns: tuple[str, ...] = SYSTEM_PATTERNS) -> tuple[str, ...]:
+    return tuple(sorted(str(path) for pattern in patterns for path in SYSTEM_FOLDER.rglob(pattern)))
 
 
 @cache

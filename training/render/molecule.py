@@ -193,9 +193,25 @@ class Depiction:
         trim_a, trim_b = (
             0 if a in self._letterings or len(self._around[a]) == 1 else self.style.inner_trim for a in (bond.a, bond.b)
         )
-        draw_bond(self.sketch, first, last, bond.line, self._side(bond, normal), (trim_a, trim_b), self.style, self.rng)
+        side = self._side(bond, normal)
+        for a, b in self._visible_parts(first, last) if bond.line == Line.SINGLE else [(first, last)]:
+            draw_bond(self.sketch, a, b, bond.line, side, (trim_a, trim_b), self.style, self.rng)
         self._ink.append(first + ALONG[::4] * (last - first))
         self._bonds.append((self._node(bond.a, bond.b), self._node(bond.b, bond.a), bond.line))
+
+    def _visible_parts(self, first: Points, last: Points) -> list[tuple[Points, Points]]:
+        """In a cage, a bond may be broken where it passes behind one drawn before it."""
+        if not self.style.crossing_gap or not self._ink or self.skeleton.floating:
+            return [(first, last)]
+        along, normal, length = unit_and_normal(first, last)
+        ends = np.array([points[[0, -1]] for points in self._ink]) - first
+        (p, q), (u, v) = (ends @ normal).T, (ends @ along).T
+        crossing = (np.minimum(p, q) < -0.12) & (np.maximum(p, q) > 0.12)
+        places = (u + (v - u) * p / np.where(crossing, p - q, 1))[crossing]
+        for place in places[(places > 0.28) & (places < length - 0.28)][:1]:
+            before, after = (first + along * (place + way * self.style.crossing_gap) for way in (-1, 1))
+            return [(first, before), (after, last)]
+        return [(first, last)]
 
     def _side(self, bond: Bond, normal: Points) -> int:
         xy, ends = self.skeleton.xy, (bond.a, bond.b)
@@ -215,7 +231,7 @@ class Depiction:
 
     def _draw_marks(self) -> None:
         skeleton, style, rng, xy = self.skeleton, self.style, self.rng, self.skeleton.xy
-        fullness = rng.triangular(0.42, 0.88, 0.72)
+        fullness = rng.triangular(0.3, 0.9, 0.7)
         for ring in (list(skeleton.rings[k]) for k in skeleton.circled_rings):
             centre = xy[ring].mean(0)
             radius = np.linalg.norm((xy[ring] + np.roll(xy[ring], 1, 0)) / 2 - centre, axis=1).min() * fullness
@@ -243,7 +259,8 @@ class Depiction:
         if abs(inwards[0]) > 0.6 and rng.random() < 0.8:
             inwards = np.array([1.0, 0.0])
         half, square = rng.uniform(0.3, 0.7) if span < 1.6 else rng.uniform(0.35, 2.0), rng.random() < 0.5
-        shapes = [bracket(crossings[0], inwards, half, square), bracket(crossings[1], -inwards, half, square)]
+        bulge = min(rng.choice((1, 1, rng.uniform(0.6, 2.2))), max(span, 1))
+        shapes = [bracket(at, way, half, square, bulge) for at, way in zip(crossings, (inwards, -inwards), strict=True)]
         for shape in shapes:
             self.sketch.stroke(shape, self.style.line_width * rng.uniform(0.7, 1.1))
         foot = shapes[1][shapes[1][:, 1].argmax()]

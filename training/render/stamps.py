@@ -32,6 +32,14 @@ MOSTLY_TEXT = (
     "COC(C)=O",
     "CCCC",
     "CC#CC",
+    "C[Pd](C)(C)C",
+    "C[Pd]C",
+    "C[Ni](C)C",
+    "C[Cu]C#CC",
+    "CB(O)O",
+    "C[CH]C",
+    "C1CC[Pd]1(C)C",
+    "C[Rh]1(C)C=Cc2ccccc21",
 )  # with labels at the ends
 CONDITIONS = (
     "THF",

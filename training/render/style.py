@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from training.render.fonts import BUILT_IN, SANS, SERIF, system_fonts
+from training.render.fonts import BUILT_IN, HANDWRITING_PATTERNS, SANS, SERIF, system_fonts
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,13 @@ class Style:
     slant_scripts: bool = False  # italic letters in R^a and (CH2)_n
     punctuation: float = 0.0  # the share of end labels followed by a comma or a full stop
     circle_charges: bool = False
+    crossing_gap: float = 0.0  # a bond that passes behind another is broken this far on each side
+    tremor: float = 0.0  # how far a hand-drawn line strays
 
 
 def random_style(rng: Random) -> Style:
-    """ChemDraw, a patent office's redrawing, or an old typewritten or inked original."""
-    family = rng.choices(("chemdraw", "patent", "old"), (0.4, 0.3, 0.3))[0]
+    """ChemDraw, a patent office's redrawing, an old typewritten or inked original, or handwriting."""
+    family = rng.choices(("chemdraw", "patent", "old", "hand"), (0.39, 0.29, 0.26, 0.06))[0]
     any_font = rng.choice(system_fonts() if system_fonts() and rng.random() < 0.55 else BUILT_IN)
     old = family == "old"
     if family == "patent":
@@ -42,6 +44,9 @@ def random_style(rng: Random) -> Style:
     elif family == "chemdraw":
         font = SANS if rng.random() < 0.55 else any_font
         size, width = rng.uniform(0.36, 0.9), rng.uniform(0.02, 0.085)
+    elif family == "hand":
+        font = rng.choice(system_fonts(HANDWRITING_PATTERNS) or BUILT_IN)
+        size, width = rng.uniform(0.5, 1.0), rng.uniform(0.03, 0.09)
     else:
         font, size, width = any_font, rng.uniform(0.45, 1.15), rng.uniform(0.03, 0.14)
     return Style(
@@ -64,4 +69,6 @@ def random_style(rng: Random) -> Style:
         slant_scripts=rng.random() < 0.35,
         punctuation=0.03,
         circle_charges=rng.random() < 0.3,
+        crossing_gap=rng.choice((0, rng.uniform(0.08, 0.18))),
+        tremor=rng.uniform(0.01, 0.045) * (family == "hand"),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from chemextract.vision.vocabulary import Line
 from training.render import wording
+from training.render.bond_lines import unit_and_normal
 from training.render.skeleton import Bond, Label, Skeleton, element_label, rotation
 
 ODD_LINES = (Line.WEDGE, Line.HASH, Line.WAVY, Line.BOLD, Line.DASHED)
@@ -13,7 +14,7 @@ ODD_LINES = (Line.WEDGE, Line.HASH, Line.WAVY, Line.BOLD, Line.DASHED)
 
 def vary(skeleton: Skeleton, rng: Random, label_rate: float = 0.0) -> None:
     """`label_rate` raises the share of atoms that get invented text."""
-    markush, square = rng.random() < 0.33, rng.random() < 0.2
+    markush, square = rng.random() < 0.38, rng.random() < 0.2
     if square or rng.random() < 0.12:
         _spell_out_carbons(skeleton, rng, rng.choice((0.4, 1.0, 1.0)), rings_too=rng.random() < 0.12)
     if rng.random() < 0.35:
@@ -21,9 +22,11 @@ def vary(skeleton: Skeleton, rng: Random, label_rate: float = 0.0) -> None:
     if square:
         _square_up(skeleton, rng)
     _invent_labels(skeleton, rng, markush, square, max(label_rate, rng.choice((0, 0.2, 0.5)), 0.5 * markush))
+    if markush and rng.random() < 0.3:
+        _add_geminal_variables(skeleton, rng)
     _restyle_bonds(skeleton, rng)
     _bend(skeleton, rng)
-    if rng.random() < (0.25 if markush else 0.1):
+    if rng.random() < (0.3 if markush else 0.1):
         _circle_aromatic_rings(skeleton)
     if markush:
         _add_floating_bonds(skeleton, rng)
@@ -91,6 +94,17 @@ def _invent_labels(skeleton: Skeleton, rng: Random, markush: bool, square: bool,
             skeleton.labels[atom] = Label(label.head, label.tail, charge=rng.choice(("^+", "^-")))
 
 
+def _add_geminal_variables(skeleton: Skeleton, rng: Random) -> None:
+    """Two variables on one carbon, close enough to crowd each other."""
+    for atom, around in enumerate(skeleton.neighbours()):
+        if len(around) == 2 and skeleton.hydrogens[atom] == 2 and not skeleton.labels[atom] and rng.random() < 0.4:
+            outwards = unit_and_normal(skeleton.xy[around].mean(0), skeleton.xy[atom])[0]
+            spread, length, mark = rng.uniform(0.4, 0.9), rng.uniform(0.7, 1.1), rng.choice("^_")
+            for turn in (-spread, spread):
+                end = skeleton.xy[atom] + outwards @ rotation(turn) * length
+                skeleton.bonds.append(Bond(atom, skeleton.add_atom(end, Label(wording.variable(rng, mark)))))
+
+
 def _restyle_bonds(skeleton: Skeleton, rng: Random) -> None:
     around = skeleton.neighbours()
     rate, plain_hashes = rng.choice((0, 0, 0, 0.08, 0.25)), rng.random() < 0.12
@@ -116,7 +130,7 @@ def _bend(skeleton: Skeleton, rng: Random) -> None:
         if rng.random() < rate / 2:
             xy[moving] = (xy[moving] - xy[parent]) @ rotation(rng.choice((-0.52, 0.52, rng.gauss(0, 0.2)))) + xy[parent]
     if rng.random() < 0.16:
-        squash = rng.uniform(0.78, 1.25)
+        squash = rng.uniform(0.74, 1.3)
         xy[:] = xy @ np.array([[squash, 0], [rng.choice((0, 0, rng.uniform(-0.35, 0.35))), 1 / squash]])
     if rng.random() < 0.2:
         xy += np.random.default_rng(rng.getrandbits(32)).normal(0, rng.uniform(0.01, 0.07), xy.shape)
@@ -138,7 +152,10 @@ def _add_floating_bonds(skeleton: Skeleton, rng: Random) -> None:
             crossing = skeleton.xy[a] + (skeleton.xy[b] - skeleton.xy[a]) * rng.uniform(0.3, 0.7)
             outwards = (crossing - centre) / max(float(np.linalg.norm(crossing - centre)), 1e-3)
             outwards = outwards @ rotation(rng.gauss(0, 0.22))
-            ends = crossing + np.outer((-rng.uniform(0.22, 0.85), rng.uniform(0.55, 1.6)), outwards)
+            depth = float(np.linalg.norm(crossing - centre)) * rng.choice(
+                (1, rng.uniform(0.25, 1), rng.uniform(0.3, 1.1))
+            )
+            ends = crossing + np.outer((-depth, rng.uniform(0.45, 1.7)), outwards)
             if np.linalg.norm(skeleton.xy[None] - ends[:, None], axis=2).min() < 0.33:
                 continue
             label = rng.choice(
@@ -147,8 +164,13 @@ def _add_floating_bonds(skeleton: Skeleton, rng: Random) -> None:
             inner, outer = skeleton.add_atom(ends[0]), skeleton.add_atom(ends[1], label)
             skeleton.floating.add(inner)
             skeleton.bonds.append(Bond(inner, outer))
-            if label is None:
-                onward = ends[1] + outwards @ rotation(rng.choice((-1.05, 1.05)))
+            onward = ends[1] + outwards @ rotation(rng.choice((-1.05, 1.05)))
+            if label and len(label.head) < 4 and rng.random() < 0.25:  # a linker, and what hangs on it
+                last = skeleton.add_atom(onward, rng.choice((None, wording.end_label(rng, True))))
+                skeleton.bonds.append(Bond(outer, last, Line.SINGLE if skeleton.labels[last] else Line.DASHED))
+            elif label and rng.random() < 0.06:
+                skeleton.bonds[-1].line = Line.DASHED
+            elif label is None:
                 if rng.random() < 0.4:
                     skeleton.bonds.append(Bond(outer, skeleton.add_atom(onward, wording.end_label(rng, True))))
                 elif rng.random() < 0.5:

@@ -65,6 +65,11 @@ def reproduce(ink: Ink, rng: Random) -> Ink:
         ink = np.asarray(cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 0.8)), np.uint8)
     if rng.random() < 0.25:
         ink = (ink * np.clip(0.9 + 0.3 * noise(ink.shape, rng, 25), 0.45, 1)).astype(np.uint8)
+    if rng.random() < 0.2:  # a part in a pale colour
+        y, x = (rng.randrange(side) for side in ink.shape)
+        part = slice(y // 2, y + ink.shape[0] // 4), slice(x // 2, x + ink.shape[1] // 4)
+        ink = ink.copy()
+        ink[part] = ink[part] * rng.uniform(0.3, 0.7)
     if rng.random() < 0.1:
         ink = np.clip(ink + noise(ink.shape, rng) * rng.uniform(2, 12), 0, 255).astype(np.uint8)
     if rng.random() < 0.3:

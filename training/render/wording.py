@@ -14,8 +14,8 @@ COUNTS = ("n", "n", "n", "m", "m", "p", "q", "x", "y", "r", "s", "t", "k", "a", 
 
 
 @cache
-def words(section: str) -> list[str]:
-    text = Path(__file__).with_name("label_words.txt").read_text(encoding="utf-8")
+def words(section: str, file: str = "label_words.txt") -> list[str]:
+    text = Path(__file__).with_name(file).read_text(encoding="utf-8")
     return re.split(r"^\[\w+\]$", text.split(f"\n[{section}]\n")[1], flags=re.MULTILINE)[0].split()
 
 
@@ -27,9 +27,9 @@ def variable(rng: Random, mark: str | None = None) -> str:
     stem = rng.choice(["R"] * 22 + [*"XXXXYYYZZZAABLLQQWWGEMVUTJDK", "Ar", "Ar", "Het", "Cy", "Hal", "Alk"])
     number, letter = (
         str(rng.choice((rng.randint(1, 9), rng.randint(1, 9), rng.randint(0, 40)))),
-        rng.choice([*"aaabbbccdefghijkpqstuwxyzABCDLNX", "aa", "cc"]),
+        rng.choice([*"aaabbbccdefghijkpqstuwxyzABCDLNX", "aa", "cc", "AA", "XA", "Ar", "N", "Y", "Z"]),
     )
-    suffix = rng.choices(("", number, letter, number + letter, letter + number), (2.5, 7, 1.2, 0.8, 0.3))[0]
+    suffix = rng.choices(("", number, letter, number + letter, letter + number), (2.5, 7, 1.7, 1.0, 0.6))[0]
     prime = rng.choice(("'", "′", "''", '"', "’")) if rng.random() < 0.08 else ""
     return stem + scripted(suffix, rng.choice(("^", "^", "^", "_", "_", "")) if mark is None else mark) + prime
 

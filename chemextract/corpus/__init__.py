@@ -1,0 +1,1 @@
+"""An index of many documents, and searches over it."""

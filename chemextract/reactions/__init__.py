@@ -1,0 +1,1 @@
+"""Reads reaction schemes: arrows, participants, conditions and substrate scopes."""

@@ -1,0 +1,1 @@
+"""Self-contained HTML pages for checking results by eye."""

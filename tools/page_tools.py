@@ -1,0 +1,85 @@
+"""The MCP tools for pages and molecules."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver import Image
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import BaseModel, Field
+
+import chemextract
+from chemextract.results import BoundingBox, Description, ParsedPage, Recognition
+
+from .page_parts import PagePart, page_parts
+from .roots import Roots
+
+DESCRIBE_SECONDS = 25  # clients commonly give up on a call after 60
+FileArgument = Annotated[str, Field(description="a PDF or image on the user's machine")]
+PageArgument = Annotated[int, Field(description="counts from 1; an image has one page")]
+
+
+class MoleculeBox(BaseModel):
+    id: str
+    bbox: BoundingBox
+
+
+class MoleculeBoxes(BaseModel):
+    page: int
+    width: float
+    height: float
+    molecules: list[MoleculeBox]
+
+
+class PageTools:
+    def __init__(self, roots: Roots) -> None:
+        self.roots = roots
+
+    def describe_document(self, path: FileArgument, first_page: int = 1) -> Description:
+        return chemextract.describe(self.roots.locate(path), first_page, DESCRIBE_SECONDS)
+
+    def parse_page(self, path: FileArgument, page: PageArgument, part: int = 1) -> PagePart:
+        parts = page_parts(self._parsed(path, page, ocr=True))
+        if not 1 <= part <= len(parts):
+            raise ToolError(f"part {part} is out of range: page {page} has {len(parts)}")
+        return parts[part - 1]
+
+    def view_page(self, path: FileArgument, page: PageArgument, bbox: BoundingBox | None = None) -> Image:
+        return Image(
+            data=chemextract.view(self.roots.locate(path), self._parsed(path, page, ocr=False), bbox), format="png"
+        )
+
+    def detect_molecules(self, path: FileArgument, page: PageArgument) -> MoleculeBoxes:
+        parsed = self._parsed(path, page, ocr=False)
+        boxes = [MoleculeBox(id=molecule.id, bbox=molecule.bbox) for molecule in parsed.molecules]
+        return MoleculeBoxes(page=page, width=parsed.width, height=parsed.height, molecules=boxes)
+
+    def recognize_molecule(
+        self,
+        path: FileArgument,
+        page: PageArgument | None = None,
+        bbox: BoundingBox | None = None,
+        engine: Literal["graph"] = "graph",
+    ) -> Recognition:
+        return chemextract.recognize(self.roots.locate(path), page, bbox)
+
+    def draw_structure(
+        self, structure: Annotated[str, Field(description="E-SMILES, CXSMILES, SMILES or MOL")]
+    ) -> Image:
+        from chemextract.chem import read_structure
+        from chemextract.chem.drawing import draw_png
+
+        return Image(data=draw_png(read_structure(structure)), format="png")
+
+    def _parsed(self, path: str, page: int, ocr: bool) -> ParsedPage:
+        file = self.roots.locate(path)
+        status = file.stat()
+        parsed = _parsed_page(file, (status.st_mtime_ns, status.st_size), page, ocr)
+        if parsed.error:
+            raise ToolError(parsed.error)
+        return parsed
+
+
+@lru_cache(maxsize=256)
+def _parsed_page(file: Path, _version: tuple[int, int], page: int, ocr: bool) -> ParsedPage:
+    return chemextract.parse(file, [page], ocr=ocr).pages[0]
