@@ -31,8 +31,8 @@ from training.render.wear import reproduce
 TILE_PX = 320
 SCALE = [0.5, 0.125, 1024]  # depth, width and most channels: yolo11n at half its width
 STAMP_STOCK = 500
-REAL_PAGE_SHARE = 0.25
-SCHEME_SHARE = 0.3  # of the rest
+REAL_PAGE_SHARE = 0.18
+SCHEME_SHARE = 0.45  # of the rest
 VISIBLE_SHARE = 0.25  # a molecule cut by the tile's edge is still one if this much of it shows
 
 
@@ -76,7 +76,7 @@ def batches(molecules: Molecules, real: RealDrawings, pages: list[RealPage], siz
                 )
             elif rng.random() < SCHEME_SHARE:
                 scheme = SchemeComposer(800, 800, lambda: rng.choice(stock), lambda: rng.choice(lines), rng).scheme
-                ink, boxes, scale = scheme.ink, scheme.regions(), rng.uniform(0.26, 0.55)
+                ink, boxes, scale = scheme.ink, scheme.regions(), rng.uniform(0.24, 0.62)
             else:
                 stock[rng.randrange(STAMP_STOCK)] = fresh_stamp()
                 bond_px = float(np.clip(rng.lognormvariate(2.25, 0.45), 4.5, 32))

@@ -8,7 +8,11 @@ from chemextract.chem.structure import ATTACHMENT, LABEL, Repeat, Structure
 
 def expanded(structure: Structure) -> Structure:
     """Variables, attachment points and labels that are not understood stay as they are. Atoms keep their numbers."""
-    groups = {index: group for index, group in _groups(structure).items() if group}
+    return substituted(structure, {index: group for index, group in _groups(structure).items() if group})
+
+
+def substituted(structure: Structure, groups: dict[int, Group]) -> Structure:
+    """With each group in place of a `*` atom. A group's ends follow the order of that atom's neighbours."""
     if not groups:
         return structure
     mol, repeats = Chem.RWMol(structure.mol), list(structure.repeats)
@@ -45,6 +49,10 @@ def _substitute(mol: Chem.RWMol, index: int, group: Group) -> list[int]:
     placed = [index if atom.GetIdx() == head else mol.AddAtom(atom) for atom in group.mol.GetAtoms()]
     for bond in group.mol.GetBonds():
         mol.AddBond(placed[bond.GetBeginAtomIdx()], placed[bond.GetEndAtomIdx()], bond.GetBondType())
+    for bond in (bond for bond in group.mol.GetBonds() if len(bond.GetStereoAtoms()) == 2):
+        copy = mol.GetBondBetweenAtoms(placed[bond.GetBeginAtomIdx()], placed[bond.GetEndAtomIdx()])
+        copy.SetStereoAtoms(*(placed[atom] for atom in bond.GetStereoAtoms()))
+        copy.SetStereo(bond.GetStereo())
     for neighbour, end in zip(neighbours, group.ends, strict=True):
         if end != head:
             _move_bond(mol, neighbour, index, placed[end])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from chemextract.documents import Document, Page, Word
-from chemextract.documents.ocr import recognise_words
+from chemextract.pages.lettering import recognise_words
 from chemextract.pages.overview import CLAIMS_START, DEPENDENT_CLAIM
 from chemextract.pages.parsing import UNREAD, page_items
 from chemextract.results import Molecule

@@ -1,6 +1,7 @@
 """What every kind of document offers: pages with pixels and words."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,6 +63,14 @@ class Document(ABC):
         """Pages count from 1."""
         self.check_page(number)
         return self._page(number)
+
+    def page_numbers(self, wanted: Iterable[int] | None) -> list[int]:
+        """`wanted`, checked; or every page."""
+        numbers = []
+        for number in range(1, self.page_count + 1) if wanted is None else wanted:
+            self.check_page(number)
+            numbers.append(number)
+        return numbers
 
     def check_page(self, number: int) -> None:
         if not 1 <= number <= self.page_count:

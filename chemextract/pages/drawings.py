@@ -44,6 +44,13 @@ class Drawing:
     nearby_words: list[Word]  # text in the crop that is no part of the structure
     parts: list[Box]  # one for each independent molecule, if the reading holds several
     unsure: list[tuple[str, tuple[float, float]]]  # what is doubtful, and where
+    bonds: np.ndarray  # (m, 2, 2)
+
+    def ink_boxes(self) -> list[Box]:
+        """Boxes that cover the structure, and leave out a caption that stands in a corner of its box."""
+        spans = np.hstack([self.bonds.min(1), self.bonds.max(1)]).tolist()
+        lines = [intersection(grown(span, 0.4 * self.bond_length), grown(self.box, 1)) for span in spans]
+        return lines + [grown(box, 0.08 * self.bond_length) for box in self.label_boxes]
 
 
 def find_drawings(page: Page, detections: list[Detection]) -> tuple[list[Drawing], list[Box]]:
@@ -150,6 +157,7 @@ def _read_view(
         [Word(text.best, on_page(text.box), -1) for text in loose],
         [on_page(part) for part in separate_molecules(assembly)],
         [(name, centre(on_page(np.tile(xy, 2)))) for name, xy in unsure_places(assembly)],
+        view.on_page(np.array([stroke.ends for stroke in assembly.figure.strokes]) + reading.origin),
     )
 
 

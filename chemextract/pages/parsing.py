@@ -1,28 +1,26 @@
 """Parses one page."""
 
-import re
 from collections.abc import Callable
-from itertools import groupby
 
 from chemextract.documents import Box, Page, Word
-from chemextract.documents.ocr import recognise_words
-from chemextract.pages.boxes import grown, share_inside, union
-from chemextract.pages.compound_numbers import compound_numbers
+from chemextract.pages.boxes import share_inside, union
+from chemextract.pages.contents import Detector, contents_of
 from chemextract.pages.drawings import Drawing, find_drawings
+from chemextract.pages.lettering import recognise_words
 from chemextract.pages.reading_order import reading_order
-from chemextract.pages.recognition import recognition_of
 from chemextract.pages.regions import detect_regions
+from chemextract.pages.surroundings import surroundings
 from chemextract.results import Molecule, ParsedPage, TextBlock
+from chemextract.vision.vocabulary import FOREIGN
 
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 UNREAD = "\0"  # the text of a line that stands for a drawing that could not be read; real lines have no controls
 PARAGRAPH_GAP = 0.7  # line heights
 
 
-def parse_page(page: Page, ocr: bool = True) -> ParsedPage:
+def parse_page(page: Page, ocr: bool = True, detector: Detector = detect_regions) -> ParsedPage:
     result = ParsedPage(number=page.number, width=round(page.width, 1), height=round(page.height, 1))
     previous: Molecule | Word | None = None
-    for item in page_items(page, ocr):
+    for item in page_items(page, ocr, detector=detector):
         if isinstance(item, Molecule):
             result.molecules.append(item)
             result.order.append(item.id)
@@ -41,45 +39,39 @@ def parse_page(page: Page, ocr: bool = True) -> ParsedPage:
 
 
 def page_items(
-    page: Page, ocr: bool, trust_scans: bool = True, ignore: Callable[[Word], bool] = lambda _: False
+    page: Page,
+    ocr: bool,
+    trust_scans: bool = True,
+    ignore: Callable[[Word], bool] = lambda _: False,
+    detector: Detector = detect_regions,
 ) -> list[Molecule | Word]:
     """The molecules and the lines of text in reading order. `ignore` leaves lines out."""
-    drawings, unread = find_drawings(page, detect_regions(page))
+    drawings, unread = find_drawings(page, detector(page))
     words = page.words() if trust_scans else page.typeset_words() or None
     if words is None:
-        words = recognise_words(page, [drawing.box for drawing in drawings]) if ocr else []
-    words = [word for word in words if not any(_is_atom_label(word, drawing) for drawing in drawings)]
-    numbers, lines = compound_numbers(drawings, words), [line for line in _lines(words) if not ignore(line)]
-    lines += [Word(UNREAD, box, 0) for box in unread]
-    # Ids follow the order of the drawings alone, so that they are the same with and without the page's text.
-    molecules = [
-        Molecule(id=f"m{rank}", bbox=drawings[k].box, label=numbers[k], **recognition_of(drawings[k]).model_dump())
-        for rank, k in enumerate(reading_order([drawing.box for drawing in drawings]), 1)
-    ]
-    items: list[Molecule | Word] = [*molecules, *lines]
-    order = reading_order([molecule.bbox for molecule in molecules] + [line.box for line in lines])
+        words = recognise_words(page, [box for drawing in drawings for box in drawing.ink_boxes()]) if ocr else []
+    elif ocr and (pictures := [drawing for drawing in drawings if _is_picture(drawing, words)]):
+        words = words + [
+            line for line in surroundings(page, pictures, words + _label_words(drawings)).lines if _is_text(line)
+        ]
+    contents = contents_of(drawings, words)
+    lines = [line for line in contents.lines if not ignore(line)] + [Word(UNREAD, box, 0) for box in unread]
+    items: list[Molecule | Word] = [*contents.molecules, *lines]
+    order = reading_order([molecule.bbox for molecule in contents.molecules] + [line.box for line in lines])
     return [items[k] for k in order]
 
 
-def _is_atom_label(word: Word, drawing: Drawing) -> bool:
-    if share_inside(word.box, grown(drawing.box, 0.4 * drawing.bond_length)) < 0.7:
-        return False
-    return any(max(share_inside(word.box, box), share_inside(box, word.box)) > 0.4 for box in drawing.label_boxes)
+def _is_picture(drawing: Drawing, words: list[Word]) -> bool:
+    """Its letters are pixels or outlines, so the text layer lacks its caption too."""
+    return bool(drawing.label_boxes) and not any(share_inside(word.box, drawing.box) > 0.5 for word in words)
 
 
-def _lines(words: list[Word]) -> list[Word]:
-    """Some text layers run a line across both columns, so a wide gap ends one too."""
-    runs: list[list[Word]] = []
-    for _, line in groupby(words, key=lambda word: word.line):
-        runs.append([])
-        for word in line:
-            if runs[-1] and word.box[0] - runs[-1][-1].box[2] > 1.5 * (word.box[3] - word.box[1]):
-                runs.append([])
-            runs[-1].append(word)
-    lines = (
-        Word(CONTROL.sub("", " ".join(word.text for word in run)), union(word.box for word in run), 0) for run in runs
-    )
-    return [line for line in lines if line.text.strip()]
+def _is_text(line: Word) -> bool:
+    return any(map(str.isalnum, line.text)) and FOREIGN not in line.text
+
+
+def _label_words(drawings: list[Drawing]) -> list[Word]:
+    return [Word("", box, 0) for drawing in drawings for box in drawing.label_boxes]
 
 
 def _continues(above: Box, below: Box) -> bool:

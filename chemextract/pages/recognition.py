@@ -1,6 +1,6 @@
 """From a reading to the result that users see."""
 
-from chemextract.chem import write_esmiles
+from chemextract.chem import Structure, write_esmiles
 from chemextract.documents import Box, Page
 from chemextract.errors import NoStructureError
 from chemextract.pages.boxes import share_inside
@@ -14,12 +14,14 @@ DOUBTFUL = 0.5  # below this confidence, a reading is more likely wrong than rig
 
 def recognition_of(drawing: Drawing) -> Recognition:
     reading = drawing.reading
-    esmiles, cxsmiles, confidence = write_esmiles(reading.assembly.structure), reading.cxsmiles, reading.confidence
-    warnings = [
-        *dict.fromkeys(reading.assembly.warnings),
-        *(f"the E-SMILES does not hold {lost}" for lost in esmiles.lost),
-    ]
+    warnings = [*dict.fromkeys(reading.assembly.warnings)]
     warnings += [f"{name} at ({x:.0f}, {y:.0f}) is unclear" for name, (x, y) in drawing.unsure]
+    return describe_structure(reading.assembly.structure, reading.cxsmiles, reading.confidence, warnings)
+
+
+def describe_structure(structure: Structure, cxsmiles: str, confidence: float, warnings: list[str]) -> Recognition:
+    esmiles = write_esmiles(structure)
+    warnings = [*warnings, *(f"the E-SMILES does not hold {lost}" for lost in esmiles.lost)]
     if confidence < DOUBTFUL:
         warnings.append("this reading is probably wrong; compare it with the drawing")
     return Recognition(
@@ -34,18 +36,20 @@ def recognition_of(drawing: Drawing) -> Recognition:
 def recognize_region(page: Page, box: Box | None = None) -> Recognition:
     """Everything in `box`, or on the page, as one structure."""
     drawing = read_box(page, page.clipped(box or page.box))
-    if drawing.reading.legibility < DOUBTFUL or len(drawing.reading.assembly.figure.strokes) < 3:
-        # Charts, tables and text all yield a few "bonds". The detector has seen more of those than the reader has.
-        molecules = (
-            found for found in detect_regions(page) if found.kind == Region.MOLECULE and found.score > SURE_BOX / 2
-        )
-        if not any(
-            max(share_inside(found.box, drawing.box), share_inside(drawing.box, found.box)) > 0.5 for found in molecules
-        ):
-            raise NoStructureError("no chemical structure was found")
+    doubtful = drawing.reading.legibility < DOUBTFUL or len(drawing.reading.assembly.figure.strokes) < 3
+    if doubtful and not shows_molecule(page, drawing.box):
+        raise NoStructureError("no chemical structure was found")
     result = recognition_of(drawing)
     if len(drawing.parts) > 1:
         result.warnings.append(
             f"{len(drawing.parts)} separate molecules were read as one mixture; parse the page to get each"
         )
     return result
+
+
+def shows_molecule(page: Page, box: Box) -> bool:
+    """Charts, tables and text all yield a few "bonds". The detector has seen more of those than any reader has."""
+    boxes = (
+        found.box for found in detect_regions(page) if found.kind == Region.MOLECULE and found.score > SURE_BOX / 2
+    )
+    return any(max(share_inside(found, box), share_inside(box, found)) > 0.5 for found in boxes)

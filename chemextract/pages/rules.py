@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from chemextract.vision.graph import Floats
 from chemextract.vision.ink import INKED, Ink, darker_than
+from chemextract.vision.planes import Floats
 
 SHORTEST_RULE = 5.5  # bond lengths; longer than any bond
 SPAN = 0.75  # of the focus; a rule runs at least this far alongside it

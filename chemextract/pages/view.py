@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemextract.vision.graph import Floats
 from chemextract.vision.ink import Ink
+from chemextract.vision.planes import Floats
 
 
 @dataclass(frozen=True)

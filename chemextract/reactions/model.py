@@ -50,6 +50,7 @@ class Reaction(BaseModel):
     source: str
     page: int
     id: str = Field(description="r1, r2, ... in reading order; unique on its page")
+    bbox: BoundingBox | None = Field(default=None, description="round the reaction as drawn")
     reactants: list[Part]
     agents: list[Part] = Field(default=[], description="structures drawn at the arrow")
     products: list[Part]
@@ -57,8 +58,11 @@ class Reaction(BaseModel):
     details: Details = Details()
     steps: list[Step] = Field(default=[], description="if the conditions are numbered or keyed to a caption")
     yield_percent: float | None = None
-    reaction_smiles: str | None = Field(default=None, description="null if a whole side has no known structure")
+    reaction_smiles: str | None = Field(
+        default=None, description="null if a reactant or product has no known structure"
+    )
     expanded_from: str | None = Field(default=None, description="the id of the drawn template that this is made from")
+    entry: str | None = Field(default=None, description="the caption, list line or table row that it is made from")
     arrow: ArrowKind = Field(default="forward", description="a retrosynthetic step is given in the forward direction")
     confidence: float = Field(
         default=0, description="an estimate of the chance that participants and structures are right"

@@ -13,8 +13,8 @@ from chemextract.errors import NoStructureError
 from chemextract.vision.circles import fill_circled_rings
 from chemextract.vision.draft import Draft
 from chemextract.vision.figure import Figure, Mark, Stroke
-from chemextract.vision.graph import Floats
 from chemextract.vision.markush_marks import bracketed_units, count_of, ring_around
+from chemextract.vision.planes import Floats
 from chemextract.vision.salts import add_counter_ions, add_loose_charges, balance_charges, copy_counted_fragments
 from chemextract.vision.stereo import assign_stereo
 from chemextract.vision.text import Text

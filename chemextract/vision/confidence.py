@@ -11,8 +11,8 @@ from rdkit import Chem
 from chemextract.chem.labels import read_label
 from chemextract.vision.assembly import Assembly
 from chemextract.vision.figure import distances_to_boxes
-from chemextract.vision.graph import Floats
 from chemextract.vision.ink import INKED, Ink, rescale
+from chemextract.vision.planes import Floats
 from chemextract.vision.vocabulary import Line, Node
 
 # Rare in real molecules, but what a benzene ring becomes when one faint double bond is missed.

@@ -5,8 +5,8 @@ from rdkit import Chem
 
 from chemextract.chem.structure import Repeat
 from chemextract.vision.figure import Figure, Mark, distances_to_boxes
-from chemextract.vision.graph import Floats
 from chemextract.vision.markush_marks import floating_ends, rings_of
+from chemextract.vision.planes import Floats
 from chemextract.vision.text import Text
 from chemextract.vision.valence import settle_valences
 

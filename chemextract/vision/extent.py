@@ -5,8 +5,8 @@ from rdkit import Chem
 
 from chemextract.vision.assembly import Assembly
 from chemextract.vision.figure import Figure, Mark, distances_to_boxes
-from chemextract.vision.graph import Floats
 from chemextract.vision.markush_marks import floating_ends, rings_of
+from chemextract.vision.planes import Floats
 from chemextract.vision.vocabulary import Node
 
 REACH = {Node.VERTEX: 0.06, Node.PORT: 0.06, Node.ATTACHMENT: 0.35, Node.RIM: 0.75}  # bond lengths of ink round a mark

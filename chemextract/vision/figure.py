@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from chemextract.vision.glyphs import completed_boxes
-from chemextract.vision.graph import DrawnGraph, Floats
+from chemextract.vision.graph import DrawnGraph
 from chemextract.vision.ink import Ink
+from chemextract.vision.planes import Floats
 from chemextract.vision.text import Text, read_texts
 from chemextract.vision.vocabulary import Line, Node
 

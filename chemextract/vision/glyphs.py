@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from chemextract.vision.graph import Floats
 from chemextract.vision.ink import INKED, Ink, darker_than
+from chemextract.vision.planes import Floats
 
 SMALLEST_GLYPH, LARGEST_GLYPH = 0.13, 0.85  # bond lengths; less is a speck, and more is a line
 CLEAR_OF_BONDS = 0.4  # bond lengths; nearer than this, a blob may be a double bond's second line or a hash

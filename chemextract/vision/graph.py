@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from chemextract.vision.candidates import candidate_pairs
 from chemextract.vision.ink import Ink, padded, rescale
+from chemextract.vision.planes import Floats, peaks, softmax, text_boxes
 from chemextract.vision.runtime import network
 from chemextract.vision.vocabulary import BOND_PX, BOND_SAMPLES, REVERSED_LINE, STRIDE, Channel, Line
 
-Floats = NDArray[np.float32]
 MARGIN_PX = 8
 NODE_THRESHOLD = 0.25  # a weak node costs nothing unless the bond network also finds bonds to it
 MARK_THRESHOLD = 0.33
-MOST_NODES = 800  # more than any molecule: the picture is a texture
 SAME_NODE = 0.24  # bond lengths
 
 
@@ -48,19 +46,19 @@ def look(ink: Ink, bond_px: float) -> DrawnGraph:
     planes, features = (
         output[0] for output in network("atoms").run(None, {"input": view[None, None] * np.float32(1 / 255)})
     )
-    rows, columns, certainty = _peaks(planes[Channel.NODE], NODE_THRESHOLD)
+    rows, columns, certainty = peaks(planes[Channel.NODE], NODE_THRESHOLD)
     nodes = (np.stack([columns, rows], 1) + 0.5 + planes[Channel.OFFSET, rows, columns].T).astype(np.float32) * STRIDE
     close = np.linalg.norm(nodes[:, None] - nodes, axis=2) < SAME_NODE * BOND_PX
     kept = ~np.tril(close, -1).any(1)  # peaks come strongest first
     nodes, rows, columns, certainty = nodes[kept], rows[kept], columns[kept], certainty[kept]
     pairs = candidate_pairs(nodes, view, BOND_PX)
-    boxes, strips = _text_boxes(planes)
+    boxes, strips = text_boxes(planes[Channel.TEXT], planes[Channel.BOX])
 
     def outside(points: NDArray[np.floating]) -> Floats:
         return ((points - MARGIN_PX) / scale).astype(np.float32)
 
     def marks(plane: int) -> Floats:
-        rows, columns, _ = _peaks(planes[plane], MARK_THRESHOLD)
+        rows, columns, _ = peaks(planes[plane], MARK_THRESHOLD)
         return outside((np.stack([columns, rows], 1) + 0.5) * STRIDE)
 
     kinds = softmax(planes[Channel.KIND, rows, columns].T)
@@ -76,12 +74,6 @@ def look(ink: Ink, bond_px: float) -> DrawnGraph:
         marks(Channel.CIRCLE),
         bond_px,
     )
-
-
-def softmax(logits: Floats) -> Floats:
-    """Along each row."""
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    return np.asarray(odds / odds.sum(1, keepdims=True))
 
 
 def bond_inputs(features: Floats, ends: Floats) -> Floats:
@@ -107,33 +99,3 @@ def _lines(features: Floats, ends: Floats) -> Floats:
     backward = np.concatenate([along, -forward[:, -3:-1], forward[:, -1:]], 1)
     logits = network("bonds").run(None, {"input": np.concatenate([forward, backward])})[0]
     return softmax((logits[: len(ends)] + logits[len(ends) :, REVERSED_LINE]) / 2)
-
-
-def _peaks(logits: Floats, threshold: float) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
-    rows, columns = np.nonzero(
-        (logits >= cv2.dilate(logits, np.ones((3, 3), np.uint8))) & (logits > np.log(threshold / (1 - threshold)))
-    )
-    order = np.argsort(-logits[rows, columns])[:MOST_NODES]
-    return rows[order], columns[order], 1 / (1 + np.exp(-logits[rows[order], columns[order]]))
-
-
-def _text_boxes(planes: Floats) -> tuple[Floats, Floats]:
-    _, height, width = planes.shape
-    logits = planes[Channel.TEXT].reshape(2, 2, height, width).transpose(2, 0, 3, 1).reshape(2 * height, 2 * width)
-    count, owners, stats, _ = cv2.connectedComponentsWithStats((logits > -0.3).astype(np.uint8), connectivity=4)
-    boxes, strips = [], []
-    for number, (x, y, wide, high, area) in enumerate(stats[1:count].tolist(), 1):
-        if area < 2:
-            continue
-        rows, columns = np.nonzero(owners[y : y + high, x : x + wide] == number)
-        at_left, at_right = columns < 2, columns >= wide - 2
-        rows, columns = (rows + y) // 2, (columns + x) // 2
-        left, top, right, bottom = planes[Channel.BOX, rows, columns]
-        xs, ys = columns + 0.5, rows + 0.5
-        boxes.append(
-            ((xs - left)[at_left].mean(), (ys - top).mean(), (xs + right)[at_right].mean(), (ys + bottom).mean())
-        )
-        strips.append((x, y, x + wide, y + high))
-    return np.array(boxes, np.float32).reshape(-1, 4) * STRIDE, np.array(strips, np.float32).reshape(-1, 4) * (
-        STRIDE // 2
-    )

@@ -10,7 +10,7 @@ from rdkit import Chem
 from chemextract.chem.formula import FLAT
 from chemextract.vision.figure import Figure, Mark, Stroke, distances_to_boxes
 from chemextract.vision.glyphs import distances_to_segments
-from chemextract.vision.graph import Floats
+from chemextract.vision.planes import Floats
 from chemextract.vision.text import Text
 from chemextract.vision.vocabulary import Node
 

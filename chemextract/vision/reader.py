@@ -17,9 +17,10 @@ from chemextract.vision.confidence import confidence, evidence
 from chemextract.vision.extent import keep_within
 from chemextract.vision.figure import build_figure
 from chemextract.vision.glyphs import blob_boxes
-from chemextract.vision.graph import MOST_NODES, DrawnGraph, Floats, look
+from chemextract.vision.graph import DrawnGraph, look
 from chemextract.vision.ink import INKED, Ink, darker_than
 from chemextract.vision.line_widths import settle_bold_bonds
+from chemextract.vision.planes import MOST_NODES, Floats
 from chemextract.vision.scale import guess_bond_lengths
 from chemextract.vision.vocabulary import BOND_PX
 

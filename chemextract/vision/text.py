@@ -12,9 +12,9 @@ from itertools import product
 import numpy as np
 
 from chemextract.chem.formula import FLAT
-from chemextract.vision.graph import Floats, softmax
 from chemextract.vision.ink import Ink
 from chemextract.vision.label_strip import cut_label, join_labels, label_window
+from chemextract.vision.planes import Floats, softmax
 from chemextract.vision.runtime import network
 from chemextract.vision.vocabulary import ALPHABET
 
@@ -92,16 +92,26 @@ def read_texts(ink: Ink, boxes: Sequence[Floats], bands: Sequence[Floats], bond_
     if not len(boxes):
         return []
     windows = [label_window(box.tolist(), bond_px) for box in boxes]
-    strip, spans = join_labels([cut_label(ink, window) for window in windows])
-    probabilities = softmax(network("labels").run(None, {"input": strip[None, None]})[0][0].T)
+    probabilities = strip_columns("labels", [cut_label(ink, window) for window in windows])
     texts = []
-    for box, band, (left, _, right, _), span in zip(boxes, bands, windows, spans, strict=True):
-        columns = probabilities[span]
-        classes = [0, *columns.argmax(1).tolist()]
-        starts = [k for k in range(len(columns)) if classes[k + 1] and classes[k + 1] != classes[k]]
-        best = "".join(ALPHABET[classes[k + 1] - 1] for k in starts)
+    for box, band, (left, _, right, _), columns in zip(boxes, bands, windows, probabilities, strict=True):
+        best, starts = best_path(columns, ALPHABET)
         texts.append(Text(box, band, columns, best, [left + (right - left) * (k + 0.5) / len(columns) for k in starts]))
     return texts
+
+
+def strip_columns(name: str, pieces: Sequence[Floats]) -> list[Floats]:
+    """What the network `name` makes of each piece: a row of probabilities for each column."""
+    strip, spans = join_labels(pieces)
+    probabilities = softmax(network(name).run(None, {"input": strip[None, None]})[0][0].T)
+    return [probabilities[span] for span in spans]
+
+
+def best_path(columns: Floats, alphabet: str) -> tuple[str, list[int]]:
+    """The likeliest class of each column as text, and the column at which each character starts."""
+    classes = [0, *columns.argmax(1).tolist()]
+    starts = [k for k in range(len(columns)) if classes[k + 1] and classes[k + 1] != classes[k]]
+    return "".join(alphabet[classes[k + 1] - 1] for k in starts), starts
 
 
 def _beam_search(columns: Floats) -> dict[str, float]:

@@ -10,7 +10,7 @@ from training.render.bond_lines import draw_arrowhead, draw_dashed, resampled, u
 from training.render.skeleton import rotation
 from training.render.sketch import Points, Sketch
 
-SHAPES = {"straight": 10, "arc": 3.5, "elbow": 1.6, "fork": 1.2, "side": 2.2}
+SHAPES = {"straight": 10, "arc": 3.5, "elbow": 1.6, "fork": 1.2, "side": 3.5}
 STEP = 0.25
 
 
@@ -45,7 +45,7 @@ def random_arrow(rng: Random) -> DrawnArrow:
     flip = np.array([1, rng.choice((1, -1))])
     pieces = [(resampled(path, STEP) * flip @ rotation(turn), *free) for path, *free in _paths(shape, rng)]
     arrow = DrawnArrow(paths=[path for path, *_ in pieces])
-    look = rng.choices(("plain", "both", "pair", "retro", "block"), (20, 1, 2.5, 1.2, 0.6))[0]
+    look = rng.choices(("plain", "both", "pair", "retro", "block"), (20, 1, 4.5, 1.5, 1.6))[0]
     look = look if shape == "straight" or (shape == "arc" and look in ("both", "pair")) else "plain"
     dashed = rng.uniform(0.25, 0.7) if rng.random() < 0.08 else 0
     backwards = shape == "fork" and rng.random() < 0.5
@@ -67,14 +67,15 @@ def random_arrow(rng: Random) -> DrawnArrow:
             draw_dashed(arrow.sketch, shaft, dashed, width) if dashed else arrow.sketch.stroke(shaft, width)
             for tip in (tip for tip, free in ((start, free_start), (end, free_end)) if free and tip.head is not None):
                 draw_arrowhead(arrow.sketch, tip.xy, tip.outwards, max(size, 4 * width), width, rng)
-    if look == "plain" and rng.random() < 0.07:
+    if look == "plain" and rng.random() < 0.09:
         _cross_out(arrow, width, rng)
     return arrow
 
 
 def _paths(shape: str, rng: Random) -> list[tuple[Points, bool, bool]]:
     """Each heads rightwards, and says whether its start and its end are free."""
-    length, drop = min(2.2 + rng.expovariate(1 / 5), 19), rng.uniform(1.8, 7)
+    length, drop = min(1.5 + rng.expovariate(1 / 5), 19), rng.uniform(1.8, 7)
+    length = rng.uniform(1.4, 3) if rng.random() < 0.1 else length
     line = np.array([(0, 0), (length, 0)], float)
     if shape == "arc" or (shape == "side" and rng.random() < 0.45):
         radius = rng.uniform(2.5, 16)
@@ -106,7 +107,7 @@ def _draw_pair(sketch: Sketch, path: Points, size: float, width: float, rng: Ran
     tangents = np.gradient(path, axis=0)
     normals = tangents[:, ::-1] * (1, -1) / np.linalg.norm(tangents, axis=1, keepdims=True)
     harpoons = rng.random() < 0.75
-    gap, inset = rng.uniform(0.1, 0.2) + 0.15 * (not harpoons), rng.choice((0, 0, 0, len(path) // 5))
+    gap, inset = rng.uniform(0.1, 0.2) + 0.15 * (not harpoons), rng.choice((0, 0, len(path) // 5, len(path) // 4))
     for line in (path + normals * gap, (path - normals * gap)[::-1][inset : len(path) - inset]):
         along, normal, _ = unit_and_normal(line[-2], line[-1])
         sketch.stroke(line, width)

@@ -77,6 +77,15 @@ class SchemeComposer:
         self._taken |= mask
         return True
 
+    def _claim_outline(self, ink: Ink, x: int, y: int) -> bool:
+        area = self._taken[max(y, 0) : max(y + len(ink), 0), max(x, 0) : max(x + ink.shape[1], 0)]
+        mask = np.zeros_like(area)
+        paste(mask, np.asarray(cv2.dilate(ink, np.ones((EM, EM), np.uint8)) > 60, np.uint8), min(x, 0), min(y, 0))
+        if not area.size or (mask & area).any():
+            return False
+        area |= mask
+        return True
+
     def _line(self, stamp: LineStamp, x: float, top: float, em: float, align: float) -> None:
         """`align` is the share of the line that lies to the left of x."""
         width = stamp.ink.shape[1] * em / FONT_PX
@@ -99,11 +108,15 @@ class SchemeComposer:
     def _molecule(self, anchor: Points, away: Points) -> None:
         stamp = self._molecules()
         scale = self._bond_px / stamp.bond_px
-        size = np.array(stamp.ink.shape[::-1]) * scale
-        x, y = (anchor + (away / max(np.abs(away).max(), 1e-6) - 1) * size / 2).astype(int).tolist()
-        if self._claim(x - 3, y - 3, x + size[0] + 3, y + size[1] + 1):
-            paste(self.scheme.ink, rescale(stamp.ink, scale), x, y)
+        ink = rescale(stamp.ink, scale)
+        size = np.array(ink.shape[::-1])
+        away = away * self.rng.choice((1, 1, 0.75)) / max(np.abs(away).max(), 1e-6)  # boxes overlap where ink does not
+        x, y = (anchor + (away - 1) * size / 2).astype(int).tolist()
+        if self._claim_outline(ink, x, y):
+            paste(self.scheme.ink, ink, x, y)
             self.scheme.molecules.append((x, y, x + size[0], y + size[1]))
+            if self.rng.random() < 0.12:
+                self._enclose(np.array([x, y]) + size / 2, size / 2 + EM * self.rng.uniform(0.3, 0.9), touching=True)
             caption = np.array([x + size[0] / 2, y + size[1] + self.rng.uniform(0, 0.7) * EM])
             self._block(caption, np.array([0, 1]), self.rng.choice((0, 1, 1, 2, 3)))
 
@@ -130,12 +143,24 @@ class SchemeComposer:
             self.scheme.arrows.append(drawn)
         for way in (normal, -normal):
             anchor = main[len(main) // 2] + way * EM * rng.uniform(0.2, 0.7)
-            if rng.random() < 0.15:
+            if abs(along[1]) > 0.4 and rng.random() < 0.12:
+                self._slanted(anchor + way * 0.6 * EM, along)
+            elif rng.random() < 0.15:
                 self._molecule(anchor, way)
             else:
                 self._block(anchor, way, rng.choice((0, 1, 1, 2, 3)))
         for end in arrow.ends:
             self._participant(end.xy + end.outwards * EM * rng.uniform(0.35, 1.6), end.outwards)
+
+    def _slanted(self, centre: Points, along: Points) -> None:
+        """Text that runs along a slanted arrow. It is not recorded: it is found once the page is turned."""
+        ink = rescale(self._lines().ink[:, : 7 * FONT_PX], 0.85 * EM / FONT_PX)
+        reach = along * ink.shape[1] / 2
+        if ink.shape[1] > 2 * EM and self._claim_paths([np.array([centre - reach, centre + reach])], EM // 2):
+            middle = np.array(ink.shape[::-1]) / 2
+            turn = cv2.getRotationMatrix2D(middle, -np.degrees(np.arctan(along[1] / (along[0] or 1e-6))), 1)
+            turn[:, 2] += centre - middle
+            np.maximum(self.scheme.ink, cv2.warpAffine(ink, turn, self._size.tolist()), out=self.scheme.ink)
 
     def _sum(self) -> None:
         rng, centre = self.rng, self._point()
@@ -148,8 +173,8 @@ class SchemeComposer:
             for way in (axis, -axis):
                 self._participant(centre + way * (arm + EM * rng.uniform(0.3, 1.3)), way)
 
-    def _outline(self, paths: list[Points]) -> bool:
-        if not self._claim_paths(paths, 8):
+    def _outline(self, paths: list[Points], touching: bool = False) -> bool:
+        if not self._claim_paths(paths, 8) and not (touching and self.rng.random() < 0.5):
             return False
         width, period = self.rng.uniform(1, 3.5), self.rng.choice((0, 0, self.rng.uniform(6, 20)))
         for path in paths:
@@ -163,15 +188,20 @@ class SchemeComposer:
 
     def _frame(self) -> None:
         """A box, an oval or a pair of brackets, round something."""
-        centre, half = self._point(), np.array([self.rng.uniform(50, 220), self.rng.uniform(25, 160)])
-        corners = centre + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * half
-        left = centre + np.array([(-0.85, -1), (-1, -1), (-1, 1), (-0.85, 1)]) * half
-        ring = circle((0, 0), 1)
-        rounded = centre + np.sign(ring) * np.abs(ring) ** self.rng.choice((0.2, 0.2, 1)) * half
-        if self._outline(self.rng.choice(([corners], [rounded], [left, 2 * centre - left]))):
-            if self.rng.random() < 0.2:
-                self._sketch.fill(rounded, self.rng.uniform(0.05, 0.25))
+        centre, half = self._point(), np.array([self.rng.uniform(30, 220), self.rng.triangular(18, 160, 18)])
+        if self._enclose(centre, half):
             self._participant(centre, np.zeros(2))
+
+    def _enclose(self, centre: Points, half: Points, touching: bool = False) -> bool:
+        corners = centre + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * half
+        serif = 1 - EM * self.rng.uniform(0.2, 0.7) / half[0]
+        left = centre + np.array([(-serif, -1), (-1, -1), (-1, 1), (-serif, 1)]) * half
+        ring = circle((0, 0), 1)
+        rounded = centre + np.sign(ring) * np.abs(ring) ** self.rng.choice((0.2, 0.2, 0.2 if touching else 1)) * half
+        drawn = self._outline(self.rng.choice(([corners], [rounded], *[[left, 2 * centre - left]] * 2)), touching)
+        if drawn and self.rng.random() < 0.15:
+            self._sketch.fill(rounded, self.rng.uniform(0.05, 0.25))
+        return drawn
 
     def _figure(self) -> None:
         (x, y), width, height = self._point().astype(int), self.rng.randint(150, 400), self.rng.randint(100, 300)

@@ -108,13 +108,13 @@ def prose_line(real: Sequence[str], rng: Random, length: int = 44) -> str:
         makers: Sequence[Callable[[Random], str]] = (
             lambda rng: _word("claim", rng),
             lambda rng: _word("claim", rng).upper() if rng.random() < 0.3 else _word("claim", rng).capitalize(),
-            wording.variable,
+            lambda rng: wording.variable(rng) if rng.random() < 0.6 else "R^" + rng.choice("abcdefghijklmnpqsxyz"),
             _class_term,
             _group_formula,
             _name,
             lambda rng: f"{rng.randint(1, 60)}{rng.choice(('.', '', '', f'-{rng.randint(2, 30)}'))}",
             lambda rng: "".join(rng.choices(_GLYPHS, k=rng.randint(1, 6))),
-            lambda rng: rng.choice(("“{}”", '"{}"', "({})", "[{}]")).format(_word("classes", rng)),
+            lambda rng: rng.choice(("“{}”", "‘{}’", '"{}"', "({})", "[{}]")).format(_word("classes", rng)),
         )
         weights = (
             10,

@@ -4,7 +4,7 @@ chemistry.
 
 import string
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 import cv2
@@ -20,6 +20,7 @@ from training.render.style import Style
 from training.render.wear import noise
 
 TEXT_PX = 22
+METALS = ("Pd", "Rh", "Ni", "Cu", "Ru", "Ir", "Cr", "Co", "[Au]", "[M]")
 MOSTLY_TEXT = (
     "CC",
     "CCC",
@@ -82,9 +83,25 @@ def trimmed(ink: Ink) -> Ink:
     return ink[y : y + height, x : x + width] if width else ink
 
 
+def _complex(molecules: MoleculeSource, rng: Random) -> Chem.Mol:
+    """An intermediate of a catalytic cycle: one atom becomes a metal, with ligands."""
+    mol = Chem.RWMol(molecules(rng))
+    mol.RemoveAllConformers()
+    metal = mol.GetAtomWithIdx(rng.randrange(mol.GetNumAtoms()))
+    metal.SetProp("atomLabel", rng.choice(METALS) + rng.choice(("", "", "^I^I", "^I^I^I", "^I^V", "L_n")))
+    for _ in range(rng.randint(0, 3) if not metal.GetIsAromatic() else 0):
+        ligand = Chem.Atom(0)
+        ligand.SetProp("atomLabel", rng.choice(("L", "Cp*", "OAc", "PPh3", "H", "Cl", "X", "CO", "Ar")))
+        mol.AddBond(metal.GetIdx(), mol.AddAtom(ligand), Chem.BondType.SINGLE)
+    mol.UpdatePropertyCache(strict=False)
+    Chem.GetSymmSSSR(mol)
+    return mol
+
+
 def molecule_stamp(molecules: MoleculeSource, rng: Random) -> MoleculeStamp:
     small = rng.random() < 0.12
     source = (lambda rng: Chem.MolFromSmiles(rng.choice(MOSTLY_TEXT))) if small else molecules
+    source = partial(_complex, source) if rng.random() < 0.12 else source
     depiction = random_depiction(source, rng, label_rate=0.9 * small)
     if rng.random() < 0.05:
         x0, y0, x1, y1 = depiction.sketch.bounds()

@@ -39,7 +39,7 @@ def random_text_style(rng: Random) -> Style:
 
 def line_stamp(markup: str, style: Style, rng: Random) -> LineStamp:
     """Some words are bold or italic, and the spaces are stretched as in justified text."""
-    space = FONT_PX * rng.choice((0.27, 0.3, rng.uniform(0.2, 0.45), rng.uniform(0.22, 0.9)))
+    space = FONT_PX * rng.choice((0.27, 0.3, rng.uniform(0.11, 0.24), rng.uniform(0.2, 0.45), rng.uniform(0.22, 0.9)))
     variant = rng.choice((BOLD, ITALIC)).get(style.font, style.font)
     share, sketch, x = rng.choice((0, 0, 0.15, 0.15, 0.3, 1)), Sketch(), 0.0
     for word in markup.split():

@@ -88,6 +88,10 @@ def _invent_labels(skeleton: Skeleton, rng: Random, markush: bool, square: bool,
             skeleton.labels[atom] = Label(wording.variable(rng))
         elif len(around) >= 2 and chance < rate * 0.025:
             skeleton.labels[atom] = Label(rng.choice(wording.words("elements")))
+        elif len(around) >= 2 and chance < rate * 0.03:
+            skeleton.labels[atom] = Label(
+                rng.choice(("Pd", "Rh", "Ni", "Cu", "Ir")) + rng.choice(("^I^I", "^I^I^I", "L_n"))
+            )
         elif label and label.head in ("F", "Cl", "Br") and chance > 0.8:
             skeleton.labels[atom] = Label("I")
         elif label and not label.mirrored and chance > 0.97:

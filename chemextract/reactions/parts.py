@@ -1,0 +1,33 @@
+"""A scheme's items as the participants that users see."""
+
+from chemextract.reactions.captions import number_in
+from chemextract.reactions.conditions import plain
+from chemextract.reactions.model import Part
+from chemextract.reactions.scene import Item, Scene
+from chemextract.reactions.substances import structure_of
+from chemextract.results import Molecule
+
+READ_FROM_TEXT = 0.9  # the confidence in a structure that a formula gives
+
+
+def drawn_part(molecule: Molecule) -> Part:
+    return Part(**molecule.model_dump(include=set(Part.model_fields)))
+
+
+def part_of(item: Item, scene: Scene) -> Part:
+    if item.molecule:
+        part = drawn_part(item.molecule)
+        part.label = part.label or next(filter(None, (number_in(line.text) for line in item.caption[:1])), None)
+        return part
+    return written_part(item.text, Part(bbox=scene.on_page(item.box)))
+
+
+def written_part(text: str, blank: Part) -> Part:
+    cxsmiles = structure_of(plain(text).strip("+ "))
+    part = blank.model_copy(update={"text": text, "label": None if cxsmiles else number_in(text)})
+    return with_structure(part, cxsmiles, READ_FROM_TEXT) if cxsmiles else part
+
+
+def with_structure(part: Part, cxsmiles: str, confidence: float | None = None) -> Part:
+    smiles = None if set("*~|") & set(cxsmiles) else cxsmiles
+    return part.model_copy(update={"cxsmiles": cxsmiles, "smiles": smiles, "confidence": confidence or part.confidence})

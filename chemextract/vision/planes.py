@@ -1,0 +1,52 @@
+"""Reads the dense outputs that the graph and layout networks have in common."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from chemextract.vision.vocabulary import STRIDE
+
+Floats = NDArray[np.float32]
+MOST_NODES = 800  # more than any molecule: the picture is a texture
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along each row."""
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(odds / odds.sum(1, keepdims=True))
+
+
+def from_sub_cells(planes: Floats) -> Floats:
+    """Four planes as one of twice the resolution."""
+    _, height, width = planes.shape
+    return planes.reshape(2, 2, height, width).transpose(2, 0, 3, 1).reshape(2 * height, 2 * width)
+
+
+def peaks(logits: Floats, threshold: float) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    rows, columns = np.nonzero(
+        (logits >= cv2.dilate(logits, np.ones((3, 3), np.uint8))) & (logits > np.log(threshold / (1 - threshold)))
+    )
+    order = np.argsort(-logits[rows, columns])[:MOST_NODES]
+    return rows[order], columns[order], 1 / (1 + np.exp(-logits[rows[order], columns[order]]))
+
+
+def text_boxes(text: Floats, distances: Floats) -> tuple[Floats, Floats]:
+    """Each text's box and centre strip, in pixels."""
+    logits = from_sub_cells(text)
+    count, owners, stats, _ = cv2.connectedComponentsWithStats((logits > -0.3).astype(np.uint8), connectivity=4)
+    boxes, strips = [], []
+    for number, (x, y, wide, high, area) in enumerate(stats[1:count].tolist(), 1):
+        if area < 2:
+            continue
+        rows, columns = np.nonzero(owners[y : y + high, x : x + wide] == number)
+        at_left, at_right = columns < 2, columns >= wide - 2
+        rows, columns = (rows + y) // 2, (columns + x) // 2
+        left, top, right, bottom = distances[:, rows, columns]
+        xs, ys = columns + 0.5, rows + 0.5
+        boxes.append(
+            ((xs - left)[at_left].mean(), (ys - top).mean(), (xs + right)[at_right].mean(), (ys + bottom).mean())
+        )
+        strips.append((x, y, x + wide, y + high))
+    return np.array(boxes, np.float32).reshape(-1, 4) * STRIDE, np.array(strips, np.float32).reshape(-1, 4) * (
+        STRIDE // 2
+    )
