@@ -45,11 +45,13 @@ def match(
     pictures: Annotated[
         Path | None, typer.Option(file_okay=False, help="A new folder for molecules coloured by variable.")
     ] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write a page for checking the verdicts by eye.")] = None,
 ) -> None:
     """Say whether each molecule falls under each claim, and why."""
     from chemextract.claims.model import NOTICE, Match
     from chemextract.claims.molecules import molecules_in
     from chemextract.claims.picture import assignment_picture
+    from chemextract.report.saving import check_report_path, save_report
 
     from .terminal import messages, show_error, show_match, with_progress
 
@@ -62,6 +64,10 @@ def match(
     if pictures and pictures.exists() and any(pictures.iterdir()):
         raise typer.BadParameter("the folder is not empty", param_hint="--pictures")
     try:
+        check_report_path(html) if html else None
+    except ChemExtractError as error:
+        raise typer.BadParameter(str(error), param_hint="--html") from error
+    try:
         rows = (
             list(molecules_in(molecules))
             if molecules
@@ -72,10 +78,12 @@ def match(
     except ChemExtractError as error:
         show_error(str(error))
         raise typer.Exit(1) from error
-    failed = False
+    failed, reported = False, []
     for row, (name, text) in enumerate(with_progress(rows, len(rows), "molecules"), 1):
+        mol = None
         try:
-            matches = list(found.match(name, chemextract.read_molecule(text), claim))
+            mol = chemextract.read_molecule(text)
+            matches = list(found.match(name, mol, claim))
         except ChemExtractError as error:
             failed = True
             show_error(f"molecule {row}: {error}")
@@ -83,12 +91,21 @@ def match(
             matches = [
                 Match(molecule=name, claim=number, verdict="undetermined", reason=str(error)) for number in numbers
             ]
+        reported += [(mol, matches)] if html else []
         for result in matches:
             print(json.dumps(result.model_dump())) if output == LineFormat.JSONL else show_match(result)
             if pictures and result.matched_smiles:
                 pictures.mkdir(parents=True, exist_ok=True)
                 (pictures / f"molecule-{row}-claim-{result.claim}.png").write_bytes(assignment_picture(result))
     messages.print(NOTICE, style="dim")
+    if html:
+        from chemextract.report.verdicts import match_report
+
+        try:
+            save_report(match_report(file, found, reported), html)
+        except ChemExtractError as error:
+            failed = True
+            show_error(str(error))
     raise typer.Exit(int(failed))
 
 
