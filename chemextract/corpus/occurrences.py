@@ -1,0 +1,51 @@
+"""Lists the places on a page where a structure stands, with the part that each plays in the page's reactions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from chemextract.corpus.model import Origin, RoleName
+from chemextract.documents import Box
+from chemextract.pages.boxes import union
+from chemextract.reactions.model import Part, Reaction, SchemePage
+
+
+@dataclass
+class Occurrence:
+    part: Part
+    origin: Origin
+    esmiles: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    roles: set[tuple[str, RoleName]] = field(default_factory=set)  # each with its reaction's id
+
+
+def occurrences(page: SchemePage) -> list[Occurrence]:
+    """A drawing is one occurrence, however many reactions it is in."""
+    drawn = {
+        molecule.id: Occurrence(Part(**molecule.model_dump()), "drawn", molecule.esmiles, molecule.warnings)
+        for molecule in page.molecules
+    }
+    found = {(each.part.bbox, each.part.cxsmiles): each for each in drawn.values()}
+    for reaction in page.reactions:
+        for role, part in _participants(reaction):
+            if part.cxsmiles:
+                same = drawn.get(part.id or "")
+                if not same or same.part.cxsmiles != part.cxsmiles:
+                    fresh = Occurrence(part, "expanded" if part.text is None else "named", warnings=reaction.warnings)
+                    same = found.setdefault((part.bbox, part.cxsmiles), fresh)
+                same.roles.add((reaction.id, role))
+    return list(found.values())
+
+
+def reaction_box(reaction: Reaction) -> Box:
+    parts = [*reaction.reactants, *reaction.agents, *reaction.products]
+    return union([part.bbox for part in parts] + [block.bbox for block in reaction.conditions])
+
+
+def _participants(reaction: Reaction) -> Iterator[tuple[RoleName, Part]]:
+    yield from (("reactant", part) for part in reaction.reactants)
+    yield from (("agent", part) for part in reaction.agents)
+    yield from (("product", part) for part in reaction.products)
+    box = union(block.bbox for block in reaction.conditions) if reaction.conditions else reaction_box(reaction)
+    for details in (reaction.details, *reaction.steps):
+        for named in (*details.reagents, *details.catalysts, *details.solvents):
+            yield "agent", Part(bbox=box, smiles=named.smiles, cxsmiles=named.smiles, text=named.name)
