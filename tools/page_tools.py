@@ -2,14 +2,16 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
 import chemextract
-from chemextract.results import BoundingBox, Description, ParsedPage, Recognition
+from chemextract.engines.choices import EngineName
+from chemextract.engines.definitions import EngineRecognition
+from chemextract.results import BoundingBox, Description, ParsedPage
 
 from .page_parts import PagePart, page_parts
 from .roots import Roots
@@ -17,6 +19,9 @@ from .roots import Roots
 DESCRIBE_SECONDS = 25  # clients commonly give up on a call after 60
 FileArgument = Annotated[str, Field(description="a PDF or image on the user's machine")]
 PageArgument = Annotated[int, Field(description="counts from 1; an image has one page")]
+# A caller names only the engine. Which weights it runs, and so what is downloaded, is for the user to set.
+EngineArgument = Annotated[EngineName, Field(description="keep `graph` unless the user has set up another")]
+SecondArgument = Annotated[EngineName | None, Field(description="another engine, to reread unsure drawings")]
 
 
 class MoleculeBox(BaseModel):
@@ -38,8 +43,15 @@ class PageTools:
     def describe_document(self, path: FileArgument, first_page: int = 1) -> Description:
         return chemextract.describe(self.roots.locate(path), first_page, DESCRIBE_SECONDS)
 
-    def parse_page(self, path: FileArgument, page: PageArgument, part: int = 1) -> PagePart:
-        parts = page_parts(self._parsed(path, page, ocr=True))
+    def parse_page(
+        self,
+        path: FileArgument,
+        page: PageArgument,
+        part: int = 1,
+        engine: EngineArgument = "graph",
+        second_opinion: SecondArgument = None,
+    ) -> PagePart:
+        parts = page_parts(self._parsed(path, page, True, engine, second_opinion))
         if not 1 <= part <= len(parts):
             raise ToolError(f"part {part} is out of range: page {page} has {len(parts)}")
         return parts[part - 1]
@@ -59,9 +71,12 @@ class PageTools:
         path: FileArgument,
         page: PageArgument | None = None,
         bbox: BoundingBox | None = None,
-        engine: Literal["graph"] = "graph",
-    ) -> Recognition:
-        return chemextract.recognize(self.roots.locate(path), page, bbox)
+        engine: EngineArgument = "graph",
+        second_opinion: SecondArgument = None,
+    ) -> EngineRecognition:
+        file = self.roots.locate(path)
+        result = chemextract.recognize(file, page, bbox, engine=engine, second_opinion=second_opinion)
+        return EngineRecognition(**result.model_dump())
 
     def draw_structure(
         self, structure: Annotated[str, Field(description="E-SMILES, CXSMILES, SMILES or MOL")]
@@ -71,15 +86,17 @@ class PageTools:
 
         return Image(data=draw_png(read_structure(structure)), format="png")
 
-    def _parsed(self, path: str, page: int, ocr: bool) -> ParsedPage:
+    def _parsed(self, path: str, page: int, ocr: bool, engine: str = "graph", second: str | None = None) -> ParsedPage:
         file = self.roots.locate(path)
         status = file.stat()
-        parsed = _parsed_page(file, (status.st_mtime_ns, status.st_size), page, ocr)
+        parsed = _parsed_page(file, (status.st_mtime_ns, status.st_size), page, ocr, engine, second)
         if parsed.error:
             raise ToolError(parsed.error)
         return parsed
 
 
 @lru_cache(maxsize=256)
-def _parsed_page(file: Path, _version: tuple[int, int], page: int, ocr: bool) -> ParsedPage:
-    return chemextract.parse(file, [page], ocr=ocr).pages[0]
+def _parsed_page(
+    file: Path, _version: tuple[int, int], page: int, ocr: bool, engine: str, second: str | None
+) -> ParsedPage:
+    return chemextract.parse(file, [page], ocr=ocr, engine=engine, second_opinion=second).pages[0]

@@ -10,6 +10,7 @@ import chemextract
 from chemextract import ChemExtractError
 
 from .formats import DocumentFormat, page_ranges
+from .model_commands import DetectorOption, EngineOption, SecondOpinionOption
 
 
 def parse(
@@ -17,6 +18,9 @@ def parse(
     pages: Annotated[str | None, typer.Option(help="Such as 3,5-7. Default: every page.")] = None,
     output: Annotated[DocumentFormat, typer.Option("--format")] = DocumentFormat.TEXT,
     ocr: Annotated[bool, typer.Option(help="Read the text of pages that have no text layer.")] = True,
+    engine: EngineOption = "graph",
+    second_opinion: SecondOpinionOption = None,
+    detector: DetectorOption = "bundled",
 ) -> None:
     """Give each page's text in reading order, with its molecules in place."""
     from chemextract.documents import open_document
@@ -31,7 +35,10 @@ def parse(
                 document.check_page(wanted[0])
                 document.check_page(wanted[-1])
             numbers = sorted({number for wanted in ranges or [range(1, document.page_count + 1)] for number in wanted})
-        for page in with_progress(chemextract.iter_pages(file, numbers, ocr=ocr), len(numbers), "pages"):
+        parsed = chemextract.iter_pages(
+            file, numbers, ocr=ocr, engine=engine, second_opinion=second_opinion, detector=detector
+        )
+        for page in with_progress(parsed, len(numbers), "pages"):
             done.append(page)
             if page.error:
                 show_error(page.error)

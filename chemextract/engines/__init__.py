@@ -1,1 +1,1 @@
-"""Readers other than the bundled one."""
+"""The readers behind `--engine`. Only the modules that run a PyTorch network import PyTorch."""

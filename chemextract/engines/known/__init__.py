@@ -1,0 +1,1 @@
+"""Drawings with known answers, made by `python -m training.engines.known_drawings`."""

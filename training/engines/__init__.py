@@ -1,0 +1,1 @@
+"""The recipes for MolParser, MarkushGrapher and ChemicalOCR. See docs/engines.md."""
