@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from . import claim_commands, parse_command, recognize_command
+from . import claim_commands, corpus_commands, model_commands, parse_command, reaction_commands, recognize_command
 
 app = typer.Typer(
-    help="Find the molecules drawn in papers and patents, and read them to E-SMILES.",
+    help="Read the molecules, reactions and Markush claims in papers and patents.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -18,8 +18,13 @@ app = typer.Typer(
 
 app.command()(parse_command.parse)
 app.command()(recognize_command.recognize)
+app.command()(reaction_commands.reactions)
 app.command()(claim_commands.claims)
 app.command(context_settings={"allow_extra_args": True})(claim_commands.match)
+app.command()(reaction_commands.ask)
+app.command()(corpus_commands.index)
+app.command()(corpus_commands.search)
+app.add_typer(model_commands.app, name="models")
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """A parsed page as an assistant reads it, cut into parts that fit a tool result."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -12,6 +13,7 @@ PART_TOKENS = 4400
 TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,4}|\d{1,3}|\s+|[\x00-\x7f]|(.)")
 CHUNK_CHARACTERS = 1500
 MARKER_BRACKETS = str.maketrans("⟦⟧", "[]")  # so that a document's own text cannot pose as a molecule
+Item = TypeVar("Item", bound=BaseModel)
 
 
 class PagePart(BaseModel):
@@ -28,6 +30,18 @@ class PagePart(BaseModel):
 def estimate_tokens(text: str) -> int:
     """On the high side: every symbol and capital counts as one, and a character outside ASCII as two."""
     return sum(1 + bool(foreign) for foreign in TOKEN.findall(text))
+
+
+def fitting(items: Iterable[Item]) -> tuple[list[Item], Item | None]:
+    """As many as fit one result, at least one, and the first that did not."""
+    shown: list[Item] = []
+    used = 0
+    for item in items:
+        used += estimate_tokens(item.model_dump_json(indent=2))
+        if shown and used > PART_TOKENS:
+            return shown, item
+        shown.append(item)
+    return shown, None
 
 
 def page_parts(page: ParsedPage) -> list[PagePart]:

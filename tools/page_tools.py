@@ -14,7 +14,8 @@ from chemextract.engines.definitions import EngineRecognition
 from chemextract.results import BoundingBox, Description, ParsedPage
 
 from .page_parts import PagePart, page_parts
-from .roots import Roots
+from .reaction_tools import scheme_page
+from .roots import Roots, version_of
 
 DESCRIBE_SECONDS = 25  # clients commonly give up on a call after 60
 FileArgument = Annotated[str, Field(description="a PDF or image on the user's machine")]
@@ -56,7 +57,14 @@ class PageTools:
             raise ToolError(f"part {part} is out of range: page {page} has {len(parts)}")
         return parts[part - 1]
 
-    def view_page(self, path: FileArgument, page: PageArgument, bbox: BoundingBox | None = None) -> Image:
+    def view_page(
+        self, path: FileArgument, page: PageArgument, bbox: BoundingBox | None = None, roles: bool = False
+    ) -> Image:
+        if roles:
+            from chemextract.reactions.picture import role_picture
+
+            file = self.roots.locate(path)
+            return Image(data=role_picture(file, scheme_page(file, page), bbox), format="png")
         return Image(
             data=chemextract.view(self.roots.locate(path), self._parsed(path, page, ocr=False), bbox), format="png"
         )
@@ -88,15 +96,12 @@ class PageTools:
 
     def _parsed(self, path: str, page: int, ocr: bool, engine: str = "graph", second: str | None = None) -> ParsedPage:
         file = self.roots.locate(path)
-        status = file.stat()
-        parsed = _parsed_page(file, (status.st_mtime_ns, status.st_size), page, ocr, engine, second)
+        parsed = _parsed_page(file, version_of(file), page, ocr, engine, second)
         if parsed.error:
             raise ToolError(parsed.error)
         return parsed
 
 
 @lru_cache(maxsize=256)
-def _parsed_page(
-    file: Path, _version: tuple[int, int], page: int, ocr: bool, engine: str, second: str | None
-) -> ParsedPage:
+def _parsed_page(file: Path, _version: object, page: int, ocr: bool, engine: str, second: str | None) -> ParsedPage:
     return chemextract.parse(file, [page], ocr=ocr, engine=engine, second_opinion=second).pages[0]

@@ -11,9 +11,12 @@ class Roots:
         self.folders = [folder.expanduser().resolve() for folder in folders]
 
     def locate(self, path: str) -> Path:
-        """The real file that `path` names. A relative path is tried in each folder."""
+        """The real file that `path` names. A relative path is tried in each folder. A root may be a single file."""
         try:
-            candidates = [(folder / Path(path).expanduser()).resolve() for folder in self.folders]
+            candidates = [
+                ((folder.parent if folder.is_file() else folder) / Path(path).expanduser()).resolve()
+                for folder in self.folders
+            ]
             allowed = [file for file in candidates if any(file.is_relative_to(folder) for folder in self.folders)]
             found = next((file for file in allowed if file.exists()), None)
         except (OSError, RuntimeError, ValueError) as error:  # a name too long, a loop of links, a null byte
@@ -27,3 +30,9 @@ class Roots:
             "the chat: ask "
             "the user to save it there and give its path, or to add a folder with --root."
         )
+
+
+def version_of(file: Path) -> tuple[int, ...]:
+    """Changes whenever the file does, even if its size and modification time are put back."""
+    status = file.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,14 +1,18 @@
 """Output for people."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TypeVar
 
+import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 from rich.text import Text
 
 from chemextract.claims.model import Claim, Match
+from chemextract.errors import InputError
+from chemextract.reactions.model import Reaction
 from chemextract.results import Molecule, ParsedPage, Recognition
 
 Item = TypeVar("Item")
@@ -45,14 +49,46 @@ def show_page(page: ParsedPage) -> None:
         results.print(f"warning: {warning}\n", style="yellow")
 
 
+def _titled(title: str, confidence: float) -> Text:
+    colour = next(colour for least, colour in CONFIDENCE_COLOURS if confidence >= least)
+    return Text.assemble((title, "bold cyan"), "  ", (f"confidence {confidence:.2f}", colour))
+
+
 def show_recognition(title: str, result: Recognition) -> None:
-    colour = next(colour for least, colour in CONFIDENCE_COLOURS if result.confidence >= least)
-    results.print(Text.assemble((title, "bold cyan"), "  ", (f"confidence {result.confidence:.2f}", colour)))
+    results.print(_titled(title, result.confidence))
     results.print(f"  E-SMILES  {result.esmiles}")
     results.print(f"  SMILES    {result.smiles}" if result.smiles else f"  CXSMILES  {result.cxsmiles}")
     for warning in result.warnings:
         results.print(f"  warning: {warning}", style="yellow")
     results.print()
+
+
+def show_reaction(reaction: Reaction) -> None:
+    from chemextract.reactions.exports import conditions_text
+
+    origin = f", from {reaction.expanded_from}" if reaction.expanded_from else ""
+    results.print(_titled(f"{reaction.source} page {reaction.page} {reaction.id}{origin}", reaction.confidence))
+    for role, parts in (("reactant", reaction.reactants), ("agent", reaction.agents), ("product", reaction.products)):
+        for part in parts:
+            name = part.label or part.text
+            results.print(f"  {role:<10}{part.cxsmiles or '(no structure)'}{f'  ({name})' if name else ''}")
+    if reaction.conditions:
+        results.print(f"  with      {conditions_text(reaction)}")
+    if reaction.yield_percent is not None:
+        results.print(f"  yield     {reaction.yield_percent:g}%")
+    for warning in reaction.warnings:
+        results.print(f"  warning: {warning}", style="yellow")
+    results.print()
+
+
+def save_html(html: str, path: Path) -> None:
+    from chemextract.report.saving import save_report
+
+    try:
+        save_report(html, path)
+    except InputError as error:
+        show_error(str(error))
+        raise typer.Exit(1) from error
 
 
 def show_claim(claim: Claim) -> None:

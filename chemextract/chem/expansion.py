@@ -48,11 +48,8 @@ def _substitute(mol: Chem.RWMol, index: int, group: Group) -> list[int]:
     mol.ReplaceAtom(index, group.mol.GetAtomWithIdx(head))
     placed = [index if atom.GetIdx() == head else mol.AddAtom(atom) for atom in group.mol.GetAtoms()]
     for bond in group.mol.GetBonds():
-        mol.AddBond(placed[bond.GetBeginAtomIdx()], placed[bond.GetEndAtomIdx()], bond.GetBondType())
-    for bond in (bond for bond in group.mol.GetBonds() if len(bond.GetStereoAtoms()) == 2):
-        copy = mol.GetBondBetweenAtoms(placed[bond.GetBeginAtomIdx()], placed[bond.GetEndAtomIdx()])
-        copy.SetStereoAtoms(*(placed[atom] for atom in bond.GetStereoAtoms()))
-        copy.SetStereo(bond.GetStereo())
+        count = mol.AddBond(placed[bond.GetBeginAtomIdx()], placed[bond.GetEndAtomIdx()], bond.GetBondType())
+        mol.GetBondWithIdx(count - 1).SetBondDir(bond.GetBondDir())
     for neighbour, end in zip(neighbours, group.ends, strict=True):
         if end != head:
             _move_bond(mol, neighbour, index, placed[end])

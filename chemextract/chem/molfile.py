@@ -19,7 +19,7 @@ def read_molfile(text: str) -> Structure:
     return from_rdkit(mol)
 
 
-def write_molfile(structure: Structure) -> Written:
+def write_molfile(structure: Structure, v3000: bool = False) -> Written:
     """With abbreviations expanded: V2000 for a plain molecule, V3000 for a Markush structure."""
     structure = expanded(structure)
     mol = laid_out(structure)
@@ -31,7 +31,7 @@ def write_molfile(structure: Structure) -> Written:
             group.SetBonds([bond.GetIdx() for bond in mol.GetAtomWithIdx(index).GetBonds()])
             group.SetProp("LABEL", label)
     markush = bool(structure.labels() or structure.repeats)
-    return Written(Chem.MolToMolBlock(mol, forceV3000=markush), beyond_cxsmiles(structure))
+    return Written(Chem.MolToMolBlock(mol, forceV3000=markush or v3000), beyond_cxsmiles(structure))
 
 
 def laid_out(structure: Structure) -> Chem.RWMol:

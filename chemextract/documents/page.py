@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,10 @@ class Document(ABC):
             self.check_page(number)
             numbers.append(number)
         return numbers
+
+    def pages_in(self, ranges: list[range] | None) -> list[int]:
+        """Each once, in order."""
+        return sorted(set(self.page_numbers(None if ranges is None else chain(*ranges))))
 
     def check_page(self, number: int) -> None:
         if not 1 <= number <= self.page_count:

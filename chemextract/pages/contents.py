@@ -1,7 +1,7 @@
 """Everything found on one page, before it is put in order."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -25,9 +25,9 @@ class Contents:
     lines: list[Word]
 
 
-def contents_of(drawings: list[Drawing], words: list[Word]) -> Contents:
-    # Ids follow the order of the drawings alone, so that they are the same with and without the page's text.
-    drawings = [drawings[k] for k in reading_order([drawing.box for drawing in drawings])]
+def contents_of(drawings: list[Drawing], words: list[Word], late: Sequence[Drawing] = ()) -> Contents:
+    """Ids follow the order of `drawings` alone, so that they are the same with and without text or `late` finds."""
+    drawings = [*(drawings[k] for k in reading_order([drawing.box for drawing in drawings])), *late]
     words = without_atom_labels(words, drawings)
     molecules = [
         Molecule(id=f"m{rank}", bbox=drawing.box, label=number, **recognition_of(drawing).model_dump())

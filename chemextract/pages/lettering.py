@@ -18,6 +18,7 @@ LONG_SIDE_PX = 2400  # 10 pt type on a whole page is then about 30 px high
 TALL_LETTER = 0.68  # font sizes
 LEGIBLE = 0.5  # a line less certain than this is a speck, part of a picture, or in another script
 FOREIGN_SHARE = 0.12  # of the text's length; above it, the page is not in the Latin script
+LINE_NUMBER = re.compile(r"(?<![\d.,/-])[1-6]?[05oO](?![\w.,/-])|(?<=[;,.-])[1-6][05]$")
 GUTTER_INK = 0.45  # of a text column's
 GUTTER_WIDTH = (0.012, 0.06)  # of the page's
 
@@ -69,13 +70,10 @@ def _clear_of_line_numbers(lines: list[TextLine], ink: Ink) -> list[TextLine]:
     if len(fives) < 2:
         return lines
     (left, _, right, _), slack = np.median(fives, 0), float(fives[0][3] - fives[0][1]) / 6
-    blobs = blob_boxes(ink[:, int(left - 2 * slack) : int(right + 2 * slack)])
-    crossing = blobs[(blobs[:, 0] == 0) | (blobs[:, 2] >= int(right + 2 * slack) - int(left - 2 * slack))]
     kept, pieces = [], []
     for line in lines:
         x0, y0, x1, y1 = line.box
-        heading = x0 < left - slack and x1 > right + slack and ((crossing[:, 1] < y1) & (crossing[:, 3] > y0)).sum() > 1
-        if x1 < left + slack or x0 > right - slack or heading:
+        if x1 < left + slack or x0 > right - slack or not LINE_NUMBER.search(line.text):
             kept.append(line)
         else:
             sides = ((x0, y0, left - 2 * slack, y1), (right + 2 * slack, y0, x1, y1))

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable
 
-from chemextract.reactions.model import Details, Step, Substance
+from chemextract.reactions.model import MOST_CHARACTERS, Details, Step, Substance
 from chemextract.reactions.substances import role_of, structure_of
 
-MOST_CHARACTERS = 2000  # at one arrow; a full experimental footnote has about 500
 PLAIN = str.maketrans("₀₁₂₃₄₅₆₇₈₉⁰¹²³⁴⁵⁶⁷⁸⁹–—−‐º˚∘•∙∆\uf0b0\uf0d7\uf044", "0123456789" * 2 + "----°°°··Δ°·Δ")
 NUMBER = r"\d{1,4}(?:\.\d{1,3})?"
 DEGREES = rf"-?\s?{NUMBER}\s?(?:[°o]\s?C\b\.?|℃|°)"
@@ -16,20 +15,24 @@ TEMPERATURE = re.compile(
     rf"(?<![\w.])(?:-?{NUMBER}{THEN})?(?:{DEGREES}|{NAMED_HEAT})(?:{THEN}(?:{DEGREES}|{NAMED_HEAT}))*"
 )
 TIME = re.compile(
-    rf"(?<![\w.]){NUMBER}(?:\s?-\s?{NUMBER})?\s?(?:h|hrs?|hours?|mins?|minutes|days?|(?<= )[ds])\b\.?|\bovernight\b|\bo/n\b"
+    rf"(?<![\w.]){NUMBER}(?:\s?-\s?{NUMBER})?\s?"
+    r"(?:h|hrs?|hours?|mins?|minutes|days?|(?<= )[ds])\b\.?|\bovernight\b|\bo/n\b"
 )
 EE = re.compile(rf"[>≥]?\s?({NUMBER})\s?%\s?e\.?e\b\.?|\be\.?e\.?\s?[=:]?\s?[>≥]?\s?({NUMBER})\s?%")
 RATIO = rf"[>≥]?\s?{NUMBER}\s?[:/]\s?{NUMBER}"
 DR = re.compile(rf"({RATIO})\s?d\.?r\b\.?|\bd\.?r\.?\s?[=:]?\s?({RATIO})")
 PERCENT = re.compile(
-    rf"(?<![\d.])(?P<range>{NUMBER}\s?%?\s?-\s?)?(?P<value>{NUMBER})\s?%(?!\s?(?:e\.?e|de\b|es\b|aq|conv|[A-Z][A-Za-z]|w/|v/|in ))|\bquant\w*\.?"
+    rf"(?<![\d.])(?P<range>{NUMBER}\s?%?\s?-\s?)?(?P<value>{NUMBER})\s?%"
+    r"(?! ?(?!(?i:yield|over|for|isolated|from|brsm|after|NMR|GC))(?:[A-Za-z]{2}|[wv]/))|\bquant\w*\.?"
 )
+LOADING = re.compile(r"\b[A-Z][\w()]{2,20} \([12]?\d(?:\.\d)? ?%\)(?=,)")  # a catalyst, in a list
 YIELD_WORDS = re.compile(
     r"\b(?:isolated |overall )?yields?\b:?|\bY\.|\(?\b(?:over|for) (?:\d+|two|three|four) steps\)?|\bup to\b"
 )
 UNITS = r"(?:equivs?|eq|mol\s?-?%|wt\s?%|mmol|mol|mL|ml|[µμ]L|mg|g|M|N|atm|bar|psi)\b\.?|mol\s?-?%"
 AMOUNT = re.compile(
-    rf"\(\s?(?P<bracketed>[^()]*?\d\s?(?:{UNITS}|%)[^()]*|cat\.?|excess|xs|aq\.?|\d+\s?:\s?\d+[^()]*)\)|(?<![\w(])(?P<bare>{NUMBER}\s?(?:{UNITS}|%)|cat\.)(?: of\b)?"
+    rf"\(\s?(?P<bracketed>[^()]*?\d\s?(?:{UNITS}|%)[^()]*|cat\.?|excess|xs|aq\.?|\d+\s?:\s?\d+[^()]*)\)"
+    rf"|(?<![\w(])(?P<bare>{NUMBER}\s?(?:{UNITS}|%)|cat\.)(?: of\b)?"
 )
 ADJECTIVE = re.compile(r"\b(?:aq|sat|satd|conc|dry|anhyd|anhydrous|dil|then)\b\.?|\bc\.?-(?=H)", re.IGNORECASE)
 STEP_MARK = re.compile(r"(?:^|(?<=[\s;,]))(?:\(?(?P<mark>\d|[ivx]{1,4}|[a-h])\)|(?P<dotted>\d|[ivx]{1,4})\.(?!\d))\s*")
@@ -45,6 +48,7 @@ def plain(text: str) -> str:
 def yield_in(text: str) -> float | None:
     """None if there is none, or a range, or several that could each be meant."""
     text = re.sub(rf"{NUMBER}\s?(?:mol|wt)\s?-?%", " ", EE.sub(" ", plain(text)))
+    text = LOADING.sub("", text)
     found = list(PERCENT.finditer(text))
     if len(found) == 2 and re.fullmatch(r"[a-z]?\s?\(\s?", text[found[0].end() : found[1].start()]):
         found = found[1:]  # measured in the mixture, then isolated

@@ -58,6 +58,8 @@ def _judge(reaction: Reaction) -> None:
     certainty = math.prod(UNKNOWN_PART if part.confidence is None else part.confidence for part in parts)
     reaction.confidence = round(reaction.confidence * certainty * OBJECTION ** len(problems), 3)
     reaction.warnings += problems
-    reaction.warnings += [f"no structure was found for {part.text!r}" for part in parts if not part.cxsmiles]
+    reaction.warnings += [
+        f"no structure was found for {part.text or 'a drawing'}" for part in parts if not part.cxsmiles
+    ]
     reaction.warnings += [f"{p.id} is probably misread" for p in parts if p.id and (p.confidence or 0) < UNSURE]
     reaction.warnings += ["the arrow is crossed out: this reaction did not work"] * (reaction.arrow == "failed")

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from chemextract.results import BoundingBox, Molecule, TextBlock
 
+MOST_CHARACTERS = 2000  # of conditions at one arrow; a full experimental footnote has about 500
 ArrowKind = Literal["forward", "equilibrium", "retrosynthetic", "failed"]
 
 
@@ -77,5 +78,25 @@ class SchemePage(BaseModel):
     width: float = 0
     height: float = 0
     molecules: list[Molecule] = []
+    text: list[TextBlock] = Field(default=[], description="lines round the drawings; empty if no arrow was seen")
     reactions: list[Reaction] = []
     error: str | None = Field(default=None, description="why the page could not be read")
+
+
+class Proposal(BaseModel):
+    """A participant is a molecule's id, or the number or formula that is printed in its place."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    reactants: list[str] = Field(min_length=1, max_length=30)
+    agents: list[str] = Field(default=[], max_length=30, description="ids of structures drawn at the arrow")
+    products: list[str] = Field(min_length=1, max_length=30)
+    conditions: str = Field(default="", max_length=MOST_CHARACTERS, description="as printed")
+    yield_percent: float | None = Field(default=None, ge=0, le=100)
+    substituents: dict[str, str] = Field(default={}, description='for one entry of a scope, such as {"R1": "Me"}')
+    arrow: ArrowKind = "forward"
+
+
+class Checked(BaseModel):
+    reactions: list[Reaction] = Field(description="those that are well formed; see each one's `warnings`")
+    problems: list[str] = Field(description="what must be put right; empty if nothing must")

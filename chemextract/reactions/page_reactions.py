@@ -7,11 +7,11 @@ import numpy as np
 
 from chemextract.documents import Page
 from chemextract.pages.boxes import grown, union
-from chemextract.pages.contents import contents_of
-from chemextract.pages.drawings import find_drawings
+from chemextract.pages.contents import Contents, contents_of
+from chemextract.pages.drawings import Drawing, find_drawings, missed_drawings
 from chemextract.pages.reading_order import reading_order
 from chemextract.pages.regions import detect_regions
-from chemextract.pages.surroundings import surroundings
+from chemextract.pages.surroundings import Surroundings, on_bonds, surroundings
 from chemextract.reactions.conditions import yield_in
 from chemextract.reactions.courses import Course
 from chemextract.reactions.keys import caption_entries, keys_in
@@ -31,16 +31,23 @@ def read_page(page: Page, source: str) -> SchemePage:
     """The reactions still want `finish`."""
     result = SchemePage(number=page.number, width=round(page.width, 1), height=round(page.height, 1))
     detections = detect_regions(page)
-    drawings, _ = find_drawings(page, detections)
-    words = page.typeset_words()
+    drawings, unread = find_drawings(page, detections)
     if not drawings or not (page.is_image or any(found.kind == Region.ARROW for found in detections)):
         result.molecules = contents_of(drawings, page.words() or []).molecules
         return result
-    around = surroundings(page, drawings, words, whole=page.is_image)
-    contents = contents_of(drawings, words + around.lines)
+    contents, around = survey(page, drawings)
     result.molecules = contents.molecules
-    result.reactions = reactions_in(scene_of(contents, around), source, page.number)
+    result.text = [TextBlock(text=line.text, bbox=line.box) for line in contents.lines if around.arrows]
+    result.reactions = reactions_in(scene_of(contents, around, unread), source, page.number)
     return result
+
+
+def survey(page: Page, drawings: list[Drawing]) -> tuple[Contents, Surroundings]:
+    """Once the arrows are known, what ink is left shows the drawings that the detector missed."""
+    words = page.typeset_words()
+    around = surroundings(page, drawings, words, whole=page.is_image)
+    late = missed_drawings(page, around.leftovers, drawings)
+    return contents_of(drawings, words + [line for line in around.lines if not on_bonds(line, late)], late), around
 
 
 def reactions_in(scene: Scene, source: str, page: int) -> list[Reaction]:

@@ -17,9 +17,12 @@ def drawn_part(molecule: Molecule) -> Part:
 def part_of(item: Item, scene: Scene) -> Part:
     if item.molecule:
         part = drawn_part(item.molecule)
-        part.label = part.label or next(filter(None, (number_in(line.text) for line in item.caption[:1])), None)
+        part.label = part.label or next(
+            filter(None, (number_in(line.text) for line in item.caption[:1] if line.gaps(item)[1] < 1.5)), None
+        )
         return part
-    return written_part(item.text, Part(bbox=scene.on_page(item.box)))
+    blank = Part(bbox=scene.on_page(item.box))
+    return written_part(item.text, blank) if item.text else blank
 
 
 def written_part(text: str, blank: Part) -> Part:

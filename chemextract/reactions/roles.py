@@ -10,11 +10,13 @@ from chemextract.reactions.plausibility import kinship
 from chemextract.reactions.scene import Item, Scene, are_stacked, as_one, blocks
 from chemextract.reactions.sums import with_partners
 from chemextract.vision.arrows import End
+from chemextract.vision.figure import distances_to_boxes
 
 # All in font sizes.
 RAY = np.linspace(0, 14, 29, dtype=np.float32)[:, None]
 MOST_END_COST = 13.0
-TEXT_END_COST, MOST_TEXT_COST = 1.5, 7.5
+TEXT_END_COST, WORD_END_COST, MOST_TEXT_COST = 1.0, 7.0, 6.0
+FORMULA = re.compile(r"^\W?\d? ?(?!.*, )(?=.*([A-Z][a-z]?\d|[A-Za-z][a-z][A-Z]|OAc|≡|\[|[CRZ]HO|[RH]X|\w[+-]$))\S+$")
 CONDITION_REACH, AGENT_REACH = 2.2, 2.6
 CONDITION_LINE_GAP = 0.9
 LONGEST_NAME = 32  # characters in a participant that is given as text
@@ -30,7 +32,7 @@ def assign_roles(scene: Scene) -> list[Course]:
     beside = {line: [_cost_beside(line, course, CONDITION_REACH) for course in courses] for line in lines}
     attach_captions(scene, {line: min(costs, default=np.inf) for line, costs in beside.items()})
     captions = {line for molecule in scene.molecules for line in molecule.caption}
-    loose = [line for line in lines if line not in captions]
+    loose = [line for line in lines if line not in captions and not _is_part_of_a_drawing(line, scene)]
     names = [line for line in loose if len(line.text) <= LONGEST_NAME and min(beside[line], default=9) > 0.9]
     for course in courses:
         _find_ends(course, scene.molecules + names, courses)
@@ -47,6 +49,12 @@ def assign_roles(scene: Scene) -> list[Course]:
         course.sources, course.targets = sources, with_partners(course.targets, spare, ends, sources, scene)
         course.conditions = _in_blocks(course)
     return _without_repeats([course for course in courses if _is_reaction(course)])
+
+
+def _is_part_of_a_drawing(line: Item, scene: Scene) -> bool:
+    """A ring position, or a label that the reader left out."""
+    near = (item for item in scene.molecules if len(item.ink) and line.gaps(item).max() < 0)
+    return line.size[0] < 2.5 and any(distances_to_boxes(line.centre[None], item.ink).min() < 1 for item in near)
 
 
 def _cost_beside(item: Item, course: Course, reach: float) -> float:
@@ -74,10 +82,12 @@ def _end_cost(end: End, item: Item, course: Course) -> float:
     ray = end.xy + RAY * end.outwards
     misses = np.min([part.distances(ray) for part in (item, *item.caption[:4])], 0)
     cost = float((0.75 * RAY[:, 0] + 2.4 * misses).min()) + 2.5 * aside / float(np.hypot(ahead, aside))
-    if item.molecule:
+    if item.is_drawn:
         return cost
-    cost += TEXT_END_COST * (0.5 if number_in(item.text) else 1)
-    return cost if cost < MOST_TEXT_COST else np.inf
+    if cost > MOST_TEXT_COST:
+        return np.inf
+    # A word that is neither a number nor a formula more often names the step than a participant.
+    return cost + (TEXT_END_COST if number_in(item.text) or FORMULA.search(item.text) else WORD_END_COST)
 
 
 def _find_ends(course: Course, items: list[Item], courses: list[Course]) -> None:
@@ -121,19 +131,21 @@ def _find_conditions(courses: list[Course], lines: list[Item], beside: dict[Item
         item for course in courses for item in course.sources + course.targets + course.agents + course.conditions
     }
     free = [item for item in lines + scene.molecules if item not in claimed]
+    for course in (course for course in courses if course.agents):  # what seemed an agent's caption may be conditions
+        course.conditions += [line for agent in course.agents for line in agent.caption if not number_in(line.text)]
     for course in courses:
         found = course.conditions + course.agents
         for item in found:
             for other in [other for other in free if _goes_on(item, other, course)]:
                 free.remove(other)
                 found.append(other)
-                (course.agents if other.molecule else course.conditions).append(other)
+                (course.agents if other.is_drawn else course.conditions).append(other)
 
 
 def _goes_on(item: Item, other: Item, course: Course) -> bool:
-    gap = CONDITION_LINE_GAP + 0.5 * bool(item.molecule or other.molecule)
+    gap = CONDITION_LINE_GAP + 0.5 * (item.is_drawn or other.is_drawn)
     across, down = item.gaps(other)
-    if not (are_stacked(item, other, gap) or (across < 1.2 and down < -0.5 and (item.molecule or other.molecule))):
+    if not (are_stacked(item, other, gap) or (across < 1.2 and down < -0.5 and (item.is_drawn or other.is_drawn))):
         return False
     (left, top), (right, bottom) = course.route.min(0), course.route.max(0)
     x, y = other.centre
@@ -165,7 +177,7 @@ def _wrap(course: Course, courses: list[Course], items: list[Item], scene: Scene
     others = [
         item
         for item in items
-        if (item.molecule or item in ends)
+        if (item.is_drawn or item in ends)
         and item not in known
         and way * (item.centre[1] - y) > 0.5 * item.size[1] + 0.5
         if not any(_parts(line, item, known[0]) for line in scene.lines if line.is_prose)
@@ -177,9 +189,15 @@ def _wrap(course: Course, courses: list[Course], items: list[Item], scene: Scene
         return
     row = sorted((item for item in others if item.gaps(nearest)[1] < -0.5), key=lambda item: way * item.centre[0])
     # Position favours the first in the row, but a ligand in a box or a stray by-product shares no skeleton.
-    chosen = min(row or [nearest], key=lambda item: 0.25 * (row or [item]).index(item) - _related(known, item))
+    row = row or [nearest]
+    chosen = min(row, key=lambda item: 0.25 * row.index(item) - _related(known, item) + _is_defined(item, scene))
     (course.targets if course.sources else course.sources).append(chosen)
     course.wraps, course.strain = True, course.strain + 0.3
+
+
+def _is_defined(item: Item, scene: Scene) -> bool:
+    """A drawing after "L =" explains an abbreviation."""
+    return any(line.text.endswith(("=", ":")) and line.gaps(item).max() < 2 for line in scene.lines)
 
 
 def _parts(line: Item, a: Item, b: Item) -> bool:

@@ -30,6 +30,11 @@ class Item:
     caption: list["Item"] = field(default_factory=list)
 
     @property
+    def is_drawn(self) -> bool:
+        """Even a drawing that could not be read takes part in its reaction."""
+        return not self.text
+
+    @property
     def centre(self) -> Floats:
         return np.asarray((self.box[:2] + self.box[2:]) / 2)
 
@@ -65,7 +70,7 @@ class Scene:
         return x0, y0, x1, y1
 
 
-def scene_of(contents: Contents, around: Surroundings) -> Scene:
+def scene_of(contents: Contents, around: Surroundings, unread: list[Box]) -> Scene:
     em = around.font_size
 
     def scaled(values: object) -> Floats:
@@ -80,10 +85,14 @@ def scene_of(contents: Contents, around: Surroundings) -> Scene:
     arrows = [arrow.moved(1 / em, np.zeros(2, np.float32)) for arrow in around.arrows]
     molecules = [item for item in molecules if not _is_an_arrow(item, arrows)]
     arrows = [arrow for arrow in arrows if not _is_in_a_drawing(arrow, molecules)]
+    ends = np.reshape([end.xy for arrow in arrows for end in arrow.heads + arrow.tails], (-1, 2))
+    blanks = [item for item in (Item(scaled(box)) for box in unread) if (item.distances(ends) == 0).sum() < 2]
+    blanks = [item for item in blanks if not any(item.distances(other.centre[None])[0] == 0 for other in molecules)]
     lines = [Item(scaled(line.box), line.text) for line in contents.lines]
+    lines = [line for line in lines if not any(item.distances(line.centre[None])[0] == 0 for item in blanks)]
     pluses = [*scaled(around.pluses), *(line.centre for line in lines if line.text == "+")]
     lines = _rejoined([line for line in lines if any(map(str.isalnum, line.text))])
-    return Scene(em, molecules, lines, arrows, np.reshape(pluses, (-1, 2)))
+    return Scene(em, molecules + blanks, lines, arrows, np.reshape(pluses, (-1, 2)))
 
 
 def _is_an_arrow(item: Item, arrows: list[Arrow]) -> bool:

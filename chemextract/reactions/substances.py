@@ -39,6 +39,7 @@ def structure_of(name: str) -> str | None:
         smiles = _known()[_key(name)][1]
         return smiles and str(Chem.CanonSmiles(smiles))
     text = re.sub(r"^[nist]-(?=Bu|Pr)", lambda prefix: prefix[0][0], name.replace("–", "-"))
+    text = re.sub(r"^-*≡-*(.+)|(.+?)-*≡-*$", lambda alkyne: f"{alkyne[1] or alkyne[2]}C≡CH", text)
     group = read_label(text, ()) if FORMULA_LIKE.fullmatch(text) and not CATALYTIC.search(text) else None
     if group is None or group.oddity or group.hydrogens is not None or re.fullmatch(r"[A-Z][a-z]*\d*[a-z]?", text):
         return None

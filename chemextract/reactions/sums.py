@@ -5,7 +5,7 @@ import numpy as np
 from chemextract.reactions.scene import Item, Scene
 
 # In font sizes.
-PLUS_REACH, TEXT_PLUS_REACH = 6.0, 3.0
+PLUS_REACH, TEXT_PLUS_REACH = 7.0, 3.0
 ALONGSIDE = 2.2
 
 
@@ -36,18 +36,18 @@ def _joined_by(plus: np.ndarray, items: list[Item]) -> tuple[Item, Item] | None:
 
 def _cost(plus: np.ndarray, item: Item, axis: int, way: int) -> float:
     gaps = np.maximum(np.maximum(item.box[:2] - plus, plus - item.box[2:]), 0)
-    reach, slack = (PLUS_REACH, 1.5) if item.molecule else (TEXT_PLUS_REACH, 0.3)
+    reach, slack = (PLUS_REACH, 1.5) if item.is_drawn else (TEXT_PLUS_REACH, 0.3)
     if (
         way * (item.centre[axis] - plus[axis]) < 0.3 * item.size[axis] + 0.3
         or gaps[axis] > reach
         or gaps[1 - axis] > slack
     ):
         return np.inf
-    return float(gaps[axis] + 3 * gaps[1 - axis] + (not item.molecule))
+    return float(gaps[axis] + 3 * gaps[1 - axis] + (not item.is_drawn))
 
 
 def _stands_alongside(member: Item, item: Item, opposite: list[Item], scene: Scene) -> bool:
-    if not member.molecule or not item.molecule:
+    if not member.is_drawn or not item.is_drawn:
         return False
     across, down = member.gaps(item)
     level = across < ALONGSIDE and -down > 0.6 * min(member.size[1], item.size[1])

@@ -229,9 +229,10 @@ def _cut_out(mol: Chem.Mol, branch: set[int], head: int, anchors: list[int]) -> 
     whole = Chem.Mol(mol)
     Chem.Kekulize(whole, clearAromaticFlags=True)
     pieces = Chem.FragmentOnBonds(whole, [bond.GetIdx() for bond in bonds], dummyLabels=[(99, 99)] * len(bonds))
-    atoms = next(group for group in Chem.GetMolFrags(pieces) if head in group)
+    owners: list[int] = []
+    piece = Chem.GetMolFrags(pieces, asMols=True, sanitizeFrags=False, frags=owners)[owners[head]]
     # Written from a cut end and read again, the head's first bond is the one that `substituted` puts first.
-    text = Chem.MolFragmentToSmiles(pieces, atoms, rootedAtAtom=max(atoms), kekuleSmiles=True)
+    text = Chem.MolToSmiles(piece, rootedAtAtom=piece.GetNumAtoms() - 1)
     with rdBase.BlockLogs():
         read = Chem.MolFromSmiles(text)
     if read is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from chemextract.vision.ink import INKED, Ink
 from chemextract.vision.planes import Floats, from_sub_cells, peaks
 from chemextract.vision.vocabulary import STRIDE, Head, Layout
 
@@ -40,7 +41,7 @@ class Arrow:
         return Arrow(tails, heads, [route * scale + shift for route in self.routes], self.crossed)
 
 
-def trace_arrows(planes: Floats) -> list[Arrow]:
+def trace_arrows(planes: Floats, ink: Ink) -> list[Arrow]:
     """In pixels."""
     shaft = (from_sub_cells(planes[Layout.SHAFT]) > -1).astype(np.uint8)
     count, owners, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(shaft, np.ones((2, 2), np.uint8)))
@@ -55,8 +56,25 @@ def trace_arrows(planes: Floats) -> list[Arrow]:
         own_heads, own_tails = (_on_shaft(ends, cells, owners, number) for ends in (heads, tails))
         if arrow := _arrow(cells, own_heads, own_tails):
             gaps = np.linalg.norm(crosses[:, None] - np.concatenate(arrow.routes), axis=2)
-            arrows.append(replace(arrow, crossed=bool(gaps.min(initial=np.inf) < END_REACH * SUB_CELL)))
+            crossed = bool(gaps.min(initial=np.inf) < END_REACH * SUB_CELL)
+            arrows.append(_drawn_out(replace(arrow, crossed=crossed), ink))
     return arrows
+
+
+def _drawn_out(arrow: Arrow, ink: Ink) -> Arrow:
+    """Far from its head, a long level or upright shaft looks like a rule. The ink shows where it really starts."""
+    axis = int(np.abs(arrow.tails[0].outwards).argmax()) if len(arrow.tails) == 1 else None
+    if axis is None or abs(arrow.tails[0].outwards[axis]) < 0.97:
+        return arrow
+    (tail,), way = arrow.tails, int(np.sign(arrow.tails[0].outwards[axis]))
+    along, across = int(tail.xy[axis]) - 3 * way, int(tail.xy[1 - axis])
+    band = (ink if axis == 0 else ink.T)[max(across - 4, 0) : across + 5, max(along, 0) :: way]
+    inked = np.pad(np.maximum(band[1:], band[:-1]) > INKED / 2, ((0, 0), (0, 1)))
+    length = int(inked.argmin(1).max(initial=0)) - 3
+    if length < 2 * STRIDE:
+        return arrow
+    more = (tail.xy + np.arange(length, 0, -SUB_CELL)[:, None] * way * np.eye(2)[axis]).astype(np.float32)
+    return replace(arrow, tails=[replace(tail, xy=more[0])], routes=[np.concatenate([more, r]) for r in arrow.routes])
 
 
 def _ends(planes: Floats, plane: int) -> list[End]:

@@ -21,13 +21,14 @@ THINNEST_LINE = 0.4  # font sizes
 class PageLayout:
     """Coordinates are pixels of the image that was given."""
 
+    view: Ink
     planes: Floats
     scale: float
 
     @cached_property
     def arrows(self) -> list[Arrow]:
         shift = np.full(2, -MARGIN_PX / self.scale, np.float32)
-        return [arrow.moved(1 / self.scale, shift) for arrow in trace_arrows(self.planes)]
+        return [arrow.moved(1 / self.scale, shift) for arrow in trace_arrows(self.planes, self.view)]
 
     @cached_property
     def pluses(self) -> Floats:
@@ -44,4 +45,4 @@ class PageLayout:
 def find_layout(ink: Ink, font_px: float) -> PageLayout:
     scale = min(LAYOUT_FONT_PX / font_px, float(np.sqrt(MOST_VIEW_PX / ink.size)))
     view = padded(rescale(ink, scale), MARGIN_PX, 16)
-    return PageLayout(network("layout").run(None, {"input": view[None, None] * np.float32(1 / 255)})[0][0], scale)
+    return PageLayout(view, network("layout").run(None, {"input": view[None, None] * np.float32(1 / 255)})[0][0], scale)

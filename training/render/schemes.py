@@ -130,7 +130,7 @@ class SchemeComposer:
 
     def _arrow(self) -> None:
         rng, arrow = self.rng, random_arrow(self.rng).moved(EM, self._point())
-        if not self._claim_paths(arrow.paths, 7):
+        if not self._claim_paths(arrow.paths, 3):
             return
         arrows, main = [arrow], arrow.paths[0]
         along, normal, length = unit_and_normal(main[0], main[-1])
@@ -142,7 +142,7 @@ class SchemeComposer:
             self._sketch.add(drawn.sketch)
             self.scheme.arrows.append(drawn)
         for way in (normal, -normal):
-            anchor = main[len(main) // 2] + way * EM * rng.uniform(0.2, 0.7)
+            anchor = main[len(main) // 2] + way * EM * rng.triangular(0.05, 0.8, 0.12)
             if abs(along[1]) > 0.4 and rng.random() < 0.12:
                 self._slanted(anchor + way * 0.6 * EM, along)
             elif rng.random() < 0.15:

@@ -8,7 +8,7 @@ import numpy as np
 
 from chemextract.vision.ink import Ink
 from chemextract.vision.vocabulary import FOREIGN, LINE_ALPHABET
-from training.render.fonts import BOLD, BUILT_IN, ITALIC, SANS, SERIF, system_fonts
+from training.render.fonts import BOLD, BUILT_IN, ITALIC, SANS, SERIF, font_for, system_fonts
 from training.render.lettering import TOKEN, set_text
 from training.render.sketch import Sketch
 from training.render.style import Style
@@ -16,6 +16,7 @@ from training.render.style import Style
 FONT_PX = 30
 BASELINE, HEIGHT = 1.1, 1.6  # font sizes from a stamp's top
 ASCENT, DESCENT = 0.85, 0.28  # font sizes from the baseline to the top and bottom of a line's box
+LIGATURES = (("ff", "\ufb00"), ("fi", "\ufb01"), ("fl", "\ufb02"))
 AS_READ = str.maketrans("′’‘″“”•–—−‐µ∆º═", "'''\"\"\"·----μΔ°=")
 
 
@@ -42,7 +43,11 @@ def line_stamp(markup: str, style: Style, rng: Random) -> LineStamp:
     space = FONT_PX * rng.choice((0.27, 0.3, rng.uniform(0.11, 0.24), rng.uniform(0.2, 0.45), rng.uniform(0.22, 0.9)))
     variant = rng.choice((BOLD, ITALIC)).get(style.font, style.font)
     share, sketch, x = rng.choice((0, 0, 0.15, 0.15, 0.3, 1)), Sketch(), 0.0
+    known = [pair for pair in LIGATURES if all(font_for(f, pair[1]) == f for f in (style.font, variant))]
+    ligatures = known if rng.random() < 0.6 else []
     for word in markup.split():
+        for letters, ligature in ligatures:
+            word = re.sub(f"(?<![_^~]){letters}", ligature, word)
         lettering = set_text(word, replace(style, font=variant) if rng.random() < share else style)
         x -= lettering.line[0]
         sketch.add(lettering.sketch, shift=(x, FONT_PX * BASELINE - lettering.cap_height / 2))
