@@ -1,9 +1,10 @@
 """The `index` and `search` commands."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -44,7 +45,7 @@ def index(
 
     from .terminal import results, show_error
 
-    with _exit_on_error(), _progress() as progress:
+    with _exit_on_error(), _progress() as progress, redirect_stdout(sys.stderr):  # Ray prints its warnings
         summary = indexing.index(
             paths, into, workers=workers, ray=ray, page_seconds=timeout, retry=retry, reread=reread, prune=prune,
             progress=progress,

@@ -11,9 +11,10 @@ from chemextract.corpus.structure_search import Structure
 # A document that no file holds any more is left out, even before the indexer has dropped it.
 PLACES = """
     SELECT m.id AS row, sha256, page, bbox, smiles, cxsmiles, esmiles, name AS id, label, origin, confidence, warnings,
-        model, (SELECT min(path) FROM sources WHERE sources.sha256 = d.sha256) AS source
+        model, EXISTS (SELECT 1 FROM roles WHERE molecule = m.id) AS reacts, min(path) AS source, count(*) AS files
     FROM molecules m JOIN documents d ON d.id = m.document JOIN structures s ON s.id = m.structure
-    WHERE m.structure = ? AND source IS NOT NULL ORDER BY source, page, m.id
+        JOIN sources USING (sha256)
+    WHERE m.structure = ? GROUP BY m.id ORDER BY source, page, m.id
 """
 ROLES = """
     SELECT name AS reaction, role, reaction_smiles, yield_percent
@@ -28,8 +29,8 @@ def molecule_hits(database: sqlite3.Connection, structure: Structure) -> Iterato
             **row | {"bbox": json.loads(row["bbox"]), "warnings": json.loads(row["warnings"])},
             similarity=structure.similarity,
             other_form=structure.other_form,
-            reactions=[Role(**role) for role in named_rows(database, ROLES, row["row"])],
-            copies=paths_of(database, row["sha256"])[1:],
+            reactions=[Role(**role) for role in named_rows(database, ROLES, row["row"])] if row["reacts"] else [],
+            copies=paths_of(database, row["sha256"])[1:] if row["files"] > 1 else [],
         )
 
 

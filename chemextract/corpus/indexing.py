@@ -97,6 +97,7 @@ def _registered(database: sqlite3.Connection, found: Discovery, progress: Progre
             yield Job(Path(path), sha256, now)
         with transaction(database):
             database.executemany("REPLACE INTO sources VALUES (?, ?, ?)", changed)
+            database.executemany("REPLACE INTO settings VALUES ('unfinished', '')", [()] * bool(changed))
 
 
 def _forget_missing(database: sqlite3.Connection, roots: list[Path], found: Discovery, prune: bool) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from chemextract.corpus.model import Origin, RoleName
-from chemextract.documents import Box
 from chemextract.pages.boxes import union
 from chemextract.reactions.model import Part, Reaction, SchemePage
 
@@ -36,16 +35,11 @@ def occurrences(page: SchemePage) -> list[Occurrence]:
     return list(found.values())
 
 
-def reaction_box(reaction: Reaction) -> Box:
-    parts = [*reaction.reactants, *reaction.agents, *reaction.products]
-    return union([part.bbox for part in parts] + [block.bbox for block in reaction.conditions])
-
-
 def _participants(reaction: Reaction) -> Iterator[tuple[RoleName, Part]]:
     yield from (("reactant", part) for part in reaction.reactants)
     yield from (("agent", part) for part in reaction.agents)
     yield from (("product", part) for part in reaction.products)
-    box = union(block.bbox for block in reaction.conditions) if reaction.conditions else reaction_box(reaction)
+    box = union(each.bbox for each in reaction.conditions or reaction.reactants + reaction.products)
     for details in (reaction.details, *reaction.steps):
         for named in (*details.reagents, *details.catalysts, *details.solvents):
             yield "agent", Part(bbox=box, smiles=named.smiles, cxsmiles=named.smiles, text=named.name)

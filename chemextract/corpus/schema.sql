@@ -1,5 +1,6 @@
 -- Format 1 of a chemextract index. A change here needs a new FORMAT_VERSION, and a way up from this one.
 
+-- `rdkit` names a release. `unfinished` is there whenever a file may have yet to be read.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- Every file that was met. One whose content is not in `documents` has yet to be read.
@@ -18,6 +19,8 @@ CREATE TABLE documents (
     error TEXT,  -- why it, or some of it, could not be read
     claims_missing INTEGER NOT NULL  -- it looks like a patent, but no claims were found
 );
+CREATE INDEX documents_with_errors ON documents (sha256) WHERE error IS NOT NULL;
+CREATE INDEX documents_missing_claims ON documents (sha256) WHERE claims_missing;
 
 -- Each distinct structure, once. All but `cxsmiles` is derived, by the RDKit that `settings` names.
 CREATE TABLE structures (
@@ -61,7 +64,7 @@ CREATE TABLE reactions (
     id INTEGER PRIMARY KEY,
     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     page INTEGER NOT NULL,
-    bbox TEXT NOT NULL,
+    bbox TEXT,
     name TEXT NOT NULL,
     reaction_smiles TEXT,
     yield_percent REAL,

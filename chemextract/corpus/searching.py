@@ -78,8 +78,13 @@ def search(
 
 def _gaps(database: sqlite3.Connection) -> Iterator[str]:
     """No hit must not be taken for no such molecule, where files were not read."""
-    unread, failed = database.execute(
-        "SELECT count(*) - count(id), count(error) FROM sources LEFT JOIN documents USING (sha256)"
+    unread = 0
+    if database.execute("SELECT 1 FROM settings WHERE name = 'unfinished'").fetchone():  # counting visits every file
+        (unread,) = database.execute(
+            "SELECT count(*) FROM sources WHERE sha256 NOT IN (SELECT sha256 FROM documents)"
+        ).fetchone()
+    (failed,) = database.execute(
+        "SELECT count(*) FROM documents CROSS JOIN sources USING (sha256) WHERE error IS NOT NULL"
     ).fetchone()
     if unread:
         yield f"files that have yet to be read: {unread}"
@@ -89,7 +94,7 @@ def _gaps(database: sqlite3.Connection) -> Iterator[str]:
 
 def _claim_gaps(database: sqlite3.Connection) -> Iterator[str]:
     count, example = database.execute(
-        "SELECT count(DISTINCT id), min(path) FROM documents JOIN sources USING (sha256) WHERE claims_missing"
+        "SELECT count(DISTINCT id), min(path) FROM documents CROSS JOIN sources USING (sha256) WHERE claims_missing"
     ).fetchone()
     if count:
         yield f"documents that look like patents, but in which no claims were found: {count}, such as {example}"

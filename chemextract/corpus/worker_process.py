@@ -11,9 +11,6 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from chemextract.corpus.reading import fill_record
-from chemextract.corpus.record import Record
-from chemextract.corpus.versions import model_version
 from chemextract.errors import ChemExtractError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -21,7 +18,11 @@ ORPHAN_SECONDS = 5  # past its allowance, by when a living parent would have end
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle, during the slow imports too
+    from chemextract.corpus.reading import fill_record
+    from chemextract.corpus.record import Record
+    from chemextract.corpus.versions import model_version
+
     replies = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
     os.dup2(2, 1)  # whatever a library prints must not be taken for a reply
     requests: SimpleQueue[str] = SimpleQueue()

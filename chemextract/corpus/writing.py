@@ -11,7 +11,7 @@ from chemextract.claims.model import Claim, ClaimSet
 from chemextract.corpus import structures
 from chemextract.corpus.claim_screen import screened
 from chemextract.corpus.database import transaction
-from chemextract.corpus.occurrences import occurrences, reaction_box
+from chemextract.corpus.occurrences import occurrences
 from chemextract.corpus.record import Record, Screen
 from chemextract.corpus.versions import matcher_version
 from chemextract.documents import Box
@@ -44,6 +44,8 @@ def tidy(database: sqlite3.Connection) -> None:
     with transaction(database):
         database.execute("DELETE FROM documents WHERE sha256 NOT IN (SELECT sha256 FROM sources)")
         database.execute("DELETE FROM structures WHERE id NOT IN (SELECT structure FROM molecules)")
+        unread = "SELECT 1 FROM sources WHERE sha256 NOT IN (SELECT sha256 FROM documents)"
+        database.execute(f"DELETE FROM settings WHERE name = 'unfinished' AND NOT EXISTS ({unread})")
 
 
 def renew(database: sqlite3.Connection) -> None:
@@ -72,7 +74,7 @@ def _store_page(database: sqlite3.Connection, document: int, page: SchemePage) -
             database,
             "reactions",
             **place,
-            bbox=json.dumps(reaction_box(reaction)),
+            bbox=reaction.bbox and json.dumps(reaction.bbox),
             name=reaction.id,
             reaction_smiles=reaction.reaction_smiles,
             yield_percent=reaction.yield_percent,

@@ -59,8 +59,8 @@ def _definition(claims: Claims, number: int, name: str, words: str) -> tuple[str
     """The nearest definition of a variable that holds `words`, cut around them."""
     for claim in map(claims.claim, _with_parents(claims, number)):
         definition = claim.variables.get(name.partition(" ")[0])
-        if definition and words and words in definition.text:
-            return definition.text.partition(words)
+        if definition and words in definition.text:
+            return definition.text.partition(words) if words else (definition.text, "", "")
     return "", words, ""
 
 

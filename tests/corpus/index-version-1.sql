@@ -6,7 +6,7 @@ CREATE TABLE claim_sets (
     matcher TEXT NOT NULL,  -- the version that derived `triggers`, `verdict` and `reason`
     json TEXT NOT NULL  -- as `chemextract claims` prints it
 );
-INSERT INTO "claim_sets" VALUES(2,'bb49d1cacd9b','{"format_version":1,"claims":[{"number":1,"depends_on":[],"pages":[],"core":"*C(=O)Nc1ccc(*)cc1 |$R1;;;;;;;;R2$|","other_cores":[],"compounds":[],"variables":{"R1":{"text":"C1-4 alkyl optionally substituted with 1 to 3 halogen atoms","page":null},"R2":{"text":"hydroxy, C1-3 alkoxy or halogen","page":null}},"joins":[],"provisos":[{"text":"provided that when R2 is halogen, R1 is not methyl","page":null}],"forms":["salts"],"defined_terms":{},"doubts":[],"unparsed":[],"text":"A compound of formula {*C(=O)Nc1ccc(*)cc1 |$R1;;;;;;;;R2$|} or a pharmaceutically acceptable salt thereof, wherein R1 is C1-4 alkyl optionally substituted with 1 to 3 halogen atoms; and R2 is hydroxy, C1-3 alkoxy or halogen; provided that when R2 is halogen, R1 is not methyl."},{"number":2,"depends_on":[1],"pages":[],"core":null,"other_cores":[],"compounds":[],"variables":{"R2":{"text":"hydroxy","page":null}},"joins":[],"provisos":[],"forms":[],"defined_terms":{},"doubts":[],"unparsed":[],"text":"The compound of claim 1, wherein R2 is hydroxy."}]}');
+INSERT INTO "claim_sets" VALUES(2,'2ab3bfb91806','{"format_version":1,"claims":[{"number":1,"depends_on":[],"pages":[],"core":"*C(=O)Nc1ccc(*)cc1 |$R1;;;;;;;;R2$|","other_cores":[],"compounds":[],"variables":{"R1":{"text":"C1-4 alkyl optionally substituted with 1 to 3 halogen atoms","page":null},"R2":{"text":"hydroxy, C1-3 alkoxy or halogen","page":null}},"joins":[],"provisos":[{"text":"provided that when R2 is halogen, R1 is not methyl","page":null}],"forms":["salts"],"defined_terms":{},"doubts":[],"unparsed":[],"text":"A compound of formula {*C(=O)Nc1ccc(*)cc1 |$R1;;;;;;;;R2$|} or a pharmaceutically acceptable salt thereof, wherein R1 is C1-4 alkyl optionally substituted with 1 to 3 halogen atoms; and R2 is hydroxy, C1-3 alkoxy or halogen; provided that when R2 is halogen, R1 is not methyl."},{"number":2,"depends_on":[1],"pages":[],"core":null,"other_cores":[],"compounds":[],"variables":{"R2":{"text":"hydroxy","page":null}},"joins":[],"provisos":[],"forms":[],"defined_terms":{},"doubts":[],"unparsed":[],"text":"The compound of claim 1, wherein R2 is hydroxy."}]}');
 CREATE TABLE claims (
     id INTEGER PRIMARY KEY,
     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
@@ -65,13 +65,13 @@ CREATE TABLE reactions (
     id INTEGER PRIMARY KEY,
     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     page INTEGER NOT NULL,
-    bbox TEXT NOT NULL,
+    bbox TEXT,
     name TEXT NOT NULL,
     reaction_smiles TEXT,
     yield_percent REAL,
     json TEXT NOT NULL  -- as `chemextract reactions` prints it, less `source`
 );
-INSERT INTO "reactions" VALUES(1,1,3,'[10.0, 50.0, 200.0, 140.0]','r1','O=C(O)c1ccccc1O>>CC(=O)Oc1ccccc1C(=O)O',80.0,'{"page":3,"id":"r1","reactants":[{"bbox":[10.0,50.0,200.0,90.0],"smiles":"O=C(O)c1ccccc1O","cxsmiles":"O=C(O)c1ccccc1O","label":null,"text":null,"id":"m1","confidence":0.95}],"agents":[],"products":[{"bbox":[10.0,100.0,200.0,140.0],"smiles":"CC(=O)Oc1ccccc1C(=O)O","cxsmiles":"CC(=O)Oc1ccccc1C(=O)O","label":null,"text":null,"id":"m2","confidence":0.95}],"conditions":[],"details":{"reagents":[],"catalysts":[],"solvents":[],"temperature":null,"time":null,"ee_percent":null,"dr":null,"other":[]},"steps":[],"yield_percent":80.0,"reaction_smiles":"O=C(O)c1ccccc1O>>CC(=O)Oc1ccccc1C(=O)O","expanded_from":null,"arrow":"forward","confidence":0.0,"warnings":[]}');
+INSERT INTO "reactions" VALUES(1,1,3,'[10.0, 50.0, 200.0, 140.0]','r1','O=C(O)c1ccccc1O>>CC(=O)Oc1ccccc1C(=O)O',80.0,'{"page":3,"id":"r1","bbox":[10.0,50.0,200.0,140.0],"reactants":[{"bbox":[10.0,50.0,200.0,90.0],"smiles":"O=C(O)c1ccccc1O","cxsmiles":"O=C(O)c1ccccc1O","label":null,"text":null,"id":"m1","confidence":0.95}],"agents":[],"products":[{"bbox":[10.0,100.0,200.0,140.0],"smiles":"CC(=O)Oc1ccccc1C(=O)O","cxsmiles":"CC(=O)Oc1ccccc1C(=O)O","label":null,"text":null,"id":"m2","confidence":0.95}],"conditions":[],"details":{"reagents":[],"catalysts":[],"solvents":[],"temperature":null,"time":null,"ee_percent":null,"dr":null,"other":[]},"steps":[],"yield_percent":80.0,"reaction_smiles":"O=C(O)c1ccccc1O>>CC(=O)Oc1ccccc1C(=O)O","expanded_from":null,"entry":null,"arrow":"forward","confidence":0.0,"warnings":[]}');
 CREATE TABLE roles (
     molecule INTEGER NOT NULL REFERENCES molecules ON DELETE CASCADE,
     reaction INTEGER NOT NULL REFERENCES reactions ON DELETE CASCADE,
@@ -107,6 +107,8 @@ CREATE TABLE triggers (
 INSERT INTO "triggers" VALUES('core','[#6](~[#8])~[#7]~[#6]1~[#6]~[#6]~[#6]~[#6]~[#6]~1',1);
 INSERT INTO "triggers" VALUES('core','[#6](~[#8])~[#7]~[#6]1~[#6]~[#6]~[#6]~[#6]~[#6]~1',2);
 CREATE INDEX sources_by_content ON sources (sha256);
+CREATE INDEX documents_with_errors ON documents (sha256) WHERE error IS NOT NULL;
+CREATE INDEX documents_missing_claims ON documents (sha256) WHERE claims_missing;
 CREATE INDEX structures_by_family ON structures (family);
 CREATE INDEX molecules_by_document ON molecules (document);
 CREATE INDEX molecules_by_structure ON molecules (structure);

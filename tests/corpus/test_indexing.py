@@ -42,6 +42,7 @@ def test_molecules_and_claims_are_stored_with_their_place(papers, tmp_path, exam
     assert (hit.source, hit.page, hit.label) == (str(papers.folder / "example.pdf"), 1, "2")
     assert hit.bbox[0] < 420 < hit.bbox[2] and hit.bbox[1] < 205 < hit.bbox[3]
     assert hit.model == indexing.model_version()
+    assert [(role.reaction, role.role) for role in hit.reactions] == [("r1", "product")]
     hits = search(tmp_path / "new" / "index", covers=PARACETAMOL).hits
     assert list(zip(names(hits), (hit.claim for hit in hits), strict=True)) == [
         ("claims.txt", 1),
