@@ -157,7 +157,7 @@ def train(
     for batch in () if used >= budget else _echoed(loader, device) if on_gpu else loader:
         step += 1
         factor = arguments.rate * min(step / WARM_UP_STEPS, 1, (1 - used / budget) / DECAY_SHARE + 0.01)
-        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
+        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu or torch.cpu._is_avx512_bf16_supported()):
             parts = losses(model, batch)
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(trainable, 10.0)

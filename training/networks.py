@@ -76,7 +76,7 @@ class LayoutNetwork(AtomNetwork):
     def __init__(self) -> None:
         super().__init__(Layout.COUNT, (Layout.HEAT, Layout.SHAFT, Layout.TEXT))
 
-    def forward(self, ink: Tensor) -> Tensor:  # type: ignore[override]
+    def forward(self, ink: Tensor) -> Tensor:
         return super().forward(ink)[0]
 
 

@@ -1,9 +1,10 @@
 """Trains the network that finds arrows, plus signs and lines of text. Writes layout.onnx."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from random import Random
+from typing import Any
 
 import cv2
 import numpy as np
@@ -35,7 +36,7 @@ END_REACH = 1.6  # cells round an arrow's end in which its heading and kind are 
 
 
 def batches(molecules: Molecules, size: int, rng: Random) -> Iterator[Batch]:
-    makers = (
+    makers: tuple[Callable[[], Any], ...] = (
         lambda: molecule_stamp(molecules, rng),
         lambda: line_stamp(scheme_text(rng), random_text_style(rng), rng),
         lambda: line_stamp(prose_line((), rng), random_text_style(rng), rng),

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from rdkit import Chem, rdBase
 
@@ -29,7 +29,7 @@ CROWDED_ELEMENTS = {"B": 3, "Ru": 3, "Rh": 3, "Re": 4, "V": 5, "W": 5}
 Stub = tuple[float, int]  # where a bond meets the label, counted in characters from its left end, and the bond's order
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     """The atoms that a label stands for. Do not change `mol`: groups are cached."""
 
@@ -39,7 +39,7 @@ class Group:
     hydrogens: int | None = None  # for a lone element: how many were written
     oddity: float = 0.0  # 0 for an ordinary reading; more for one that needs a peroxide or the like
 
-    @property
+    @cached_property
     def has_variables(self) -> bool:
         return bool(self.repeats) or any(not atom.GetAtomicNum() for atom in self.mol.GetAtoms())
 
@@ -77,6 +77,7 @@ def read_label(text: str, stubs: tuple[Stub, ...] = ((0, 1),)) -> Group | None:
     return _build(layout, len(stubs)) if layout else None
 
 
+@lru_cache(maxsize=5000)
 def rightward_spelling(text: str, group: Group) -> str | None:
     """`text`, or its mirror image, whichever gives `group` when read with a single bond on its left."""
     pieces = split_formula(text) or ()

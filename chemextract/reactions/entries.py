@@ -44,7 +44,7 @@ def listed_entries(lines: list[Item]) -> list[Entry]:
 
 
 def _assignments(text: str) -> dict[str, str]:
-    values = {}
+    values: dict[str, str] = {}
     for match in ASSIGNMENT.finditer(text):
         value = match[2].rstrip(".")
         value = value[:-1] if value.count(")") > value.count("(") else value

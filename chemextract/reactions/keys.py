@@ -20,7 +20,7 @@ SENTENCE_END = re.compile(
 
 def keys_in(text: str) -> list[str]:
     """The keys, if a line holds nothing else; a range is written out."""
-    keys = []
+    keys: list[str] = []
     for line in plain(text).splitlines():
         if KEYS.fullmatch(line.strip()):
             for first, last in re.findall(rf"\b({KEY})\b\)?(?:\s?-\s?\(?({KEY})\b)?", line):

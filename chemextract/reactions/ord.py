@@ -49,7 +49,10 @@ def as_ord(reaction: Reaction, author: str | None = None) -> Message | None:
     }
     if author:
         name, address = parseaddr(author)
-        made = {"time": {"value": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"}, "person": {"name": name, "email": address}}
+        made = {
+            "time": {"value": datetime.now(UTC).isoformat(timespec="seconds")},
+            "person": {"name": name, "email": address},
+        }
         message["provenance"] = {"recordCreated": made, "isMined": True}
     return message
 

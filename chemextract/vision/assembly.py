@@ -178,10 +178,12 @@ class _Assembler(Draft):
 def _mend_wavy_lines(figure: Figure) -> None:
     """A fine wavy line across a bond's end blurs into two short bonds, in line with each other and square to it."""
     for mark in figure.marks:
+        if mark.text or mark.kind == Node.RIM:
+            continue
         arms = [
             other for other in mark.neighbours() if other.kind in (Node.VERTEX, Node.ATTACHMENT) and other.valence == 1
         ]
-        if mark.text or mark.kind == Node.RIM or len(arms) != len(mark.strokes) - 1 or not arms:
+        if len(arms) != len(mark.strokes) - 1 or not arms:
             continue
         lengths = [float(np.linalg.norm(arm.xy - mark.xy)) for arm in arms]
         crossbar = len(arms) == 2 and np.linalg.norm(arms[0].xy - arms[1].xy) > 0.98 * sum(lengths)

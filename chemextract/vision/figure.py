@@ -1,7 +1,6 @@
 """A drawing as marks and lines: ports are merged into their labels, and stray ink is set aside."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +16,9 @@ SURE_PEAK = 0.55  # a node whose peak is this high is certain
 PORT_REACH = 0.22  # bond lengths from a port to the text it belongs to
 RIM_REACH = 2.2  # bond lengths from a circle's centre to its edge, at most
 ORDERS = {Line.DOUBLE: 2, Line.CROSSED: 2, Line.TRIPLE: 3}
+TWICE = np.array([0, 1, 0, 1])
 ORDER_OF = np.array([0] + [ORDERS.get(line, 1) for line in Line][1:])
+LINES_OF = [[line for line in Line if ORDER_OF[line] == order] for order in range(4)]
 
 
 @dataclass(eq=False)
@@ -32,14 +33,14 @@ class Mark:
 
     @property
     def valence(self) -> int:
-        return sum(stroke.order for stroke in self.strokes)
+        return sum([stroke.order for stroke in self.strokes])
 
     @property
     def box(self) -> Floats:
-        return self.text.box if self.text else np.tile(self.xy, 2)
+        return self.text.box if self.text else self.xy[TWICE]
 
     def neighbours(self) -> list["Mark"]:
-        return [stroke.other(self) for stroke in self.strokes]
+        return [stroke.b if stroke.a is self else stroke.a for stroke in self.strokes]
 
 
 @dataclass(eq=False)
@@ -49,14 +50,10 @@ class Stroke:
     a: Mark
     b: Mark
     ends: Floats  # (2, 2): where it meets `a` and `b`
-    odds: Floats  # probabilities over `Line`
+    odds: list[float]  # probabilities over `Line`
+    order_odds: list[float]  # of orders 0 to 3, whatever the style of line
     order: int = 0
     line: Line = Line.NONE
-
-    @cached_property
-    def order_odds(self) -> list[float]:
-        """The probabilities of orders 0 to 3, whatever the style of line."""
-        return list(np.bincount(ORDER_OF, self.odds).tolist())
 
     @property
     def certainty(self) -> float:
@@ -68,7 +65,7 @@ class Stroke:
                 mark.strokes.append(self)
             elif self.order and not order:
                 mark.strokes.remove(self)
-        self.order, self.line = order, Line(int(((self.odds + 1e-9) * (order == ORDER_OF)).argmax()))
+        self.order, self.line = order, max(LINES_OF[order], key=self.odds.__getitem__)
 
     def other(self, mark: Mark) -> Mark:
         return self.b if mark is self.a else self.a
@@ -92,7 +89,7 @@ class Figure:
 
     @property
     def marks(self) -> list[Mark]:
-        return list(dict.fromkeys(mark for stroke in self.strokes for mark in (stroke.a, stroke.b)))
+        return list({mark: None for stroke in self.candidates if stroke.order for mark in (stroke.a, stroke.b)})
 
     @property
     def loose_texts(self) -> list[Text]:
@@ -146,9 +143,9 @@ def build_figure(ink: Ink, blobs: Floats, graph: DrawnGraph) -> Figure:
     texts = read_texts(ink, boxes, bands, graph.bond_px)
     marks: dict[int, Mark] = {}
     shared: dict[tuple[str, int], Mark] = {}
-    for node in nodes:
-        kinds, xy = graph.kinds[node], graph.nodes[node]
-        kind = Node.PORT if node in owners else max((Node.VERTEX, Node.ATTACHMENT, Node.RIM), key=lambda k: kinds[k])
+    for node, kinds in zip(nodes, graph.kinds[nodes].tolist(), strict=True):
+        xy = graph.nodes[node]
+        kind = Node.PORT if node in owners else max((Node.VERTEX, Node.ATTACHMENT, Node.RIM), key=kinds.__getitem__)
         mark = Mark(xy, kind, float(max(kinds[kind], 0.3 * (node in owners))))
         if node in owners:
             mark.text = texts[owners[node]]
@@ -160,11 +157,14 @@ def build_figure(ink: Ink, blobs: Floats, graph: DrawnGraph) -> Figure:
                 mark = shared.setdefault(("circle", int(to_circles.argmin())), mark)
         marks[node] = mark
     candidates: dict[frozenset[Mark], Stroke] = {}
-    for row in rows:
-        a, b = (marks[node] for node in graph.pairs[row].tolist())
+    pairs, orders = graph.pairs[rows], lines[rows] @ np.eye(4)[ORDER_OF]
+    for (i, j), ends, odds, order_odds in zip(
+        pairs.tolist(), graph.nodes[pairs], lines[rows].tolist(), orders.tolist(), strict=True
+    ):
+        a, b = marks[i], marks[j]
         if a is not b and frozenset((a, b)) not in candidates:
-            candidates[frozenset((a, b))] = stroke = Stroke(a, b, graph.nodes[graph.pairs[row]], lines[row])
-            stroke.redraw(int(np.argmax(stroke.order_odds)))
+            candidates[frozenset((a, b))] = stroke = Stroke(a, b, ends, odds, order_odds)
+            stroke.redraw(order_odds.index(max(order_odds)))
     circles = np.delete(graph.circles, [number for kind, number in shared if kind == "circle"], 0)
     return Figure(list(candidates.values()), texts, graph.brackets, circles, blobs, graph.bond_px)
 
@@ -176,14 +176,16 @@ def _assign_ports(graph: DrawnGraph, bonded: list[int], blobs: Floats) -> tuple[
     widths, heights = (blobs[:, 2:] - blobs[:, :2]).T / graph.bond_px
     bars = blobs[(widths < 0.13) & (heights > 0.2) & (heights < 0.7)]
     to_bars = distances_to_boxes(graph.nodes, bars) / graph.bond_px
+    chances, nearest_bars = graph.kinds[:, Node.PORT].tolist(), to_bars.min(1, initial=np.inf).tolist()
+    nearest_strips = to_strips.min(1, initial=np.inf).tolist()
     for node in bonded:
-        chance, distance = graph.kinds[node, Node.PORT], to_strips[node].min(initial=np.inf)
+        chance, distance = chances[node], nearest_strips[node]
         if (chance > 0.5 and distance < PORT_REACH) or (chance > 0.15 and distance == 0):
             owners[node] = int(to_strips[node].argmin())
         elif chance > 0.7:
             owners[node] = len(boxes)
             boxes.append(np.tile(graph.nodes[node], 2) + np.array([-1, -1, 1, 1], np.float32) * 0.24 * graph.bond_px)
-        elif to_bars[node].min(initial=np.inf) < 0.1 and _is_iodine(graph, node, to_bars[:, to_bars[node].argmin()]):
+        elif nearest_bars[node] < 0.1 and _is_iodine(graph, node, to_bars[:, to_bars[node].argmin()]):
             owners[node] = len(boxes)
             boxes.append(bars[to_bars[node].argmin()])
     return owners, boxes

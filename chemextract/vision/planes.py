@@ -34,19 +34,14 @@ def text_boxes(text: Floats, distances: Floats) -> tuple[Floats, Floats]:
     """Each text's box and centre strip, in pixels."""
     logits = from_sub_cells(text)
     count, owners, stats, _ = cv2.connectedComponentsWithStats((logits > -0.3).astype(np.uint8), connectivity=4)
-    boxes, strips = [], []
-    for number, (x, y, wide, high, area) in enumerate(stats[1:count].tolist(), 1):
-        if area < 2:
-            continue
-        rows, columns = np.nonzero(owners[y : y + high, x : x + wide] == number)
-        at_left, at_right = columns < 2, columns >= wide - 2
-        rows, columns = (rows + y) // 2, (columns + x) // 2
-        left, top, right, bottom = distances[:, rows, columns]
-        xs, ys = columns + 0.5, rows + 0.5
-        boxes.append(
-            ((xs - left)[at_left].mean(), (ys - top).mean(), (xs + right)[at_right].mean(), (ys + bottom).mean())
-        )
-        strips.append((x, y, x + wide, y + high))
-    return np.array(boxes, np.float32).reshape(-1, 4) * STRIDE, np.array(strips, np.float32).reshape(-1, 4) * (
-        STRIDE // 2
-    )
+    rows, columns = np.nonzero(owners)
+    owner = owners[rows, columns]
+    x, y, wide, high, area = stats.T
+    at_left, at_right = columns < x[owner] + 2, columns >= (x + wide)[owner] - 2
+    left, top, right, bottom = distances[:, rows // 2, columns // 2]
+    xs, ys, anywhere = columns // 2 + 0.5, rows // 2 + 0.5, np.ones(len(owner))
+    votes = ((xs - left, at_left), (ys - top, anywhere), (xs + right, at_right), (ys + bottom, anywhere))
+    edges = [np.bincount(owner, at * counts, count) / np.bincount(owner, counts, count).clip(1) for at, counts in votes]
+    kept = np.flatnonzero(area[1:] >= 2) + 1
+    boxes, strips = np.stack(edges, 1)[kept], np.stack([x, y, x + wide, y + high], 1)[kept]
+    return (boxes * STRIDE).astype(np.float32), (strips * (STRIDE // 2)).astype(np.float32)

@@ -16,6 +16,9 @@ from chemextract.vision.markush_marks import count_of
 from chemextract.vision.valence import WRONG_HYDROGENS_ODDS
 
 LEAST_ION_ODDS = 0.1
+SALT_WORDS = re.compile(
+    r"^·.*[A-Z].|(?i:[a-z]{3}ate$|hydro(chlor|brom|iod)ide|salt$)(?<![Ii]ntermediate)(?<![Ss]ubstrate)"
+)
 CHARGE_REACH = 0.6  # bond lengths from a lone charge sign to its atom
 COUNT_REACH = 0.7  # bond lengths from a bracket's foot to its count
 
@@ -25,9 +28,10 @@ def add_loose_charges(draft: Draft) -> None:
         if text.best not in ("+", "-", "*"):
             continue
         centre = (text.box[:2] + text.box[2:]) / 2
-        spans = np.array([mark.box for mark in draft.figure.marks])
+        marks = draft.figure.marks
+        spans = np.array([mark.box for mark in marks])
         distances = distances_to_boxes(centre[None], spans)[0] / draft.figure.bond_px
-        mark = draft.figure.marks[int(np.argmin(distances - [0.15 * bool(mark.text) for mark in draft.figure.marks]))]
+        mark = marks[int(np.argmin(distances - [0.15 * bool(mark.text) for mark in marks]))]
         if distances.min() > CHARGE_REACH:
             continue
         atom = draft.mol.GetAtomWithIdx(draft.atoms[mark][0])
@@ -38,6 +42,8 @@ def add_loose_charges(draft: Draft) -> None:
         elif len(draft.atoms[mark]) == 1 and atom.GetAtomicNum() and _can_carry(atom, mark.valence, text.best):
             atom.SetFormalCharge(1 if text.best == "+" else -1)
             draft.doubts.append(1.0 if mark.text else 0.5)
+        elif len(draft.atoms[mark]) > 1 or not atom.GetFormalCharge():
+            draft.doubt(f"a {text.best} sign beside the structure fits no atom, and is left out", 0.5)
         draft.used_texts.append(text)
 
 
@@ -46,7 +52,7 @@ def add_counter_ions(draft: Draft) -> None:
         return
     charge = Chem.GetFormalCharge(draft.mol)
     for text in draft.unused_texts():
-        likely = takewhile(lambda reading: reading[1] > LEAST_ION_ODDS, text.readings())
+        likely = takewhile(lambda reading: reading[1] > LEAST_ION_ODDS, text.readings(lambda: LEAST_ION_ODDS))
         # A formula that no bond touches cannot be CH: it is ClH, with the l run into the H.
         spellings = (re.sub(r"^(CH)+$", lambda run: "ClH" * (len(run[0]) // 2), reading) for reading, _ in likely)
         ion = next(filter(None, (read_counter_ion(spelling, -charge) for spelling in spellings)), None)
@@ -63,6 +69,8 @@ def add_counter_ions(draft: Draft) -> None:
             Chem.Kekulize(ion, clearAromaticFlags=True)
             draft.mol.InsertMol(ion)
             draft.used_texts.append(text)
+        elif SALT_WORDS.search(text.best):
+            draft.doubt(f"{text.best!r} seems to name a salt or solvate, and is left out")
 
 
 def balance_charges(draft: Draft) -> None:

@@ -32,7 +32,7 @@ def assign_stereo(mol: Chem.RWMol, strokes: dict[int, Stroke]) -> dict[Stroke, f
                 wavy += ends
             elif stroke.order == 1 and (_may_be_centre(bond.GetBeginAtom()) or _may_be_centre(bond.GetEndAtom())):
                 alike = UP if stroke.line in UP else DOWN if stroke.line in DOWN else (stroke.line,)
-                chances[stroke] = float(stroke.odds[list(alike)].sum()) / max(stroke.certainty, 1e-9)
+                chances[stroke] = sum(stroke.odds[line] for line in alike) / max(stroke.certainty, 1e-9)
                 emphasis = stroke.line == Line.BOLD and bond.IsInRing()  # the near edge of a ring in perspective
                 if stroke.line in UP + DOWN and not emphasis:
                     wedges.append((*ends, _starts_at_wrong_end(bond, stroke), stroke.line in UP))

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -71,13 +71,15 @@ class Text:
         """A lower bound on the probability of `best`."""
         return float(self.columns.max(1).prod())
 
-    def readings(self) -> Iterator[tuple[str, float]]:
-        """Strings and their probabilities, likeliest first."""
+    def readings(self, floor: Callable[[], float] = lambda: 0.0) -> Iterator[tuple[str, float]]:
+        """Strings and their probabilities, likeliest first. Those below `floor()` may be left out, which is quicker."""
         if self.typeset:
             yield self.typeset, 1.0
-        if self.certainty > 0.9:
-            yield self.best, self.certainty
-        yield from self._alternatives
+        clear = dict.fromkeys([self.best, *_lookalikes(self.best)] if self.certainty > 0.9 else ())
+        for text in clear:
+            yield text, self.certainty * (1 if text == self.best else LOOKALIKE_ODDS)
+        if not clear or floor() < 1 - self.certainty:
+            yield from (reading for reading in self._alternatives if reading[0] not in clear)
 
     @cached_property
     def _alternatives(self) -> list[tuple[str, float]]:
@@ -117,7 +119,8 @@ def best_path(columns: Floats, alphabet: str) -> tuple[str, list[int]]:
 def _beam_search(columns: Floats) -> dict[str, float]:
     """CTC prefix search. A state is the text so far, and whether the last column was blank."""
     beam = {("", True): 1.0}
-    for column in columns:
+    blank = columns[:, 0] > 1 - UNLIKELY
+    for column in columns[~(blank & np.append(True, blank[:-1]))]:  # a run of blanks does no more than one
         grown: defaultdict[tuple[str, bool], float] = defaultdict(float)
         for index in np.flatnonzero(column > UNLIKELY).tolist():
             char, chance = ALPHABET[index - 1], float(column[index])

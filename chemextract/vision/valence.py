@@ -1,7 +1,7 @@
 """Chooses what each label means, so that every atom's valence works out."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from rdkit import Chem
 
@@ -58,17 +58,20 @@ def settle_valences(figure: Figure) -> dict[Mark, Meaning]:
         stroke.redraw(before)
         return value
 
+    fits = {mark: fit(mark) for mark in {mark for stroke in figure.candidates for mark in (stroke.a, stroke.b)}}
     for _ in range(MOST_REPAIRS):
-        fits = {mark: fit(mark) for stroke in figure.candidates for mark in (stroke.a, stroke.b)}
         moves = []
         for stroke in figure.candidates:
             now = max(stroke.certainty, LEAST_BOND_ODDS) * fits[stroke.a] * fits[stroke.b]
+            if now > 0.5:  # no other order is that likely
+                continue
             hopeful = (order for order, odds in enumerate(stroke.order_odds) if max(odds, LEAST_BOND_ODDS) > now)
             moves += [(score(stroke, order) / now, stroke, order) for order in hopeful if order != stroke.order]
         if not any(gain > 1.01 for gain, _, _ in moves):
             break
         _, stroke, order = max(moves, key=lambda move: move[0])
         stroke.redraw(order)
+        fits |= {mark: fit(mark) for mark in (stroke.a, stroke.b)}
     return _with_cyclohexyl({mark: current(mark) for mark in figure.marks if mark.text})
 
 
@@ -83,8 +86,13 @@ def _with_cyclohexyl(meanings: dict[Mark, Meaning]) -> dict[Mark, Meaning]:
 
 def usual_hydrogens(atom: Chem.Atom, valence: int) -> int | None:
     """How many hydrogens complete the atom; None if it has too many bonds already."""
-    table, number = Chem.GetPeriodicTable(), atom.GetAtomicNum()
-    allowed = list(table.GetValenceList(max(number - atom.GetFormalCharge(), 1)))
+    return _usual_hydrogens(atom.GetAtomicNum(), atom.GetFormalCharge(), valence)
+
+
+@cache
+def _usual_hydrogens(number: int, charge: int, valence: int) -> int | None:
+    table = Chem.GetPeriodicTable()
+    allowed = list(table.GetValenceList(max(number - charge, 1)))
     if -1 in allowed or -1 in table.GetValenceList(number):
         return 0
     return min((total - valence for total in allowed if total >= valence), default=None)
@@ -92,12 +100,11 @@ def usual_hydrogens(atom: Chem.Atom, valence: int) -> int | None:
 
 def _stubs(mark: Mark, text: str) -> tuple[Stub, ...]:
     assert mark.text is not None
-    stubs = []
+    stubs, (left, top, right, bottom) = [], mark.text.box.tolist()
+    reach = min(0.8 * (bottom - top), 0.45 * (right - left))
     for stroke in mark.strokes:
-        x = stroke.end_at(mark)[0]
-        dx, dy = stroke.end_at(stroke.other(mark)) - stroke.end_at(mark)
-        left, _, right, _ = mark.text.box
-        reach = min(0.8 * float(mark.text.box[3] - mark.text.box[1]), 0.45 * (right - left))
+        (x, y), (far_x, far_y) = stroke.ends.tolist()[:: 1 if mark is stroke.a else -1]
+        dx, dy = far_x - x, far_y - y
         if x < left + reach and (x < right - reach or dx < 0):
             place = 0.0
         elif x > right - reach:
@@ -113,7 +120,7 @@ def _stubs(mark: Mark, text: str) -> tuple[Stub, ...]:
 def _meaning(mark: Mark) -> Meaning:
     assert mark.text is not None
     best = Meaning(mark.text.best.translate(FLAT) or "?", None, 0.0, IMPOSSIBLE)
-    for rank, (reading, probability) in enumerate(mark.text.readings()):
+    for rank, (reading, probability) in enumerate(mark.text.readings(lambda: max(best.score, LEAST_READING_ODDS))):
         if rank == 0:
             # Text that is a label, only not with these bonds, is more likely to have a bond wrong than to be new.
             best.score = max(probability, 0.1) * UNKNOWN_ODDS * (MISFIT_ODDS if read_label(reading) else 1)
@@ -130,6 +137,7 @@ def _meaning(mark: Mark) -> Meaning:
     return best
 
 
+@lru_cache(maxsize=20_000)
 def _fitted(group: Group | None, text: str, valence: int) -> tuple[Group | None, float]:
     """The group, with a charge added if its bonds demand one, and how well it suits them."""
     if group is None:

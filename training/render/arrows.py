@@ -43,8 +43,8 @@ def random_arrow(rng: Random) -> DrawnArrow:
     turn = rng.choices((0, np.pi, np.pi / 2, -np.pi / 2, rng.uniform(0, 7)), (8, 1.5, 2.2, 0.8, 2.5))[0]
     turn = rng.uniform(0, 7) if shape == "arc" else turn
     flip = np.array([1, rng.choice((1, -1))])
-    pieces = [(resampled(path, STEP) * flip @ rotation(turn), *free) for path, *free in _paths(shape, rng)]
-    arrow = DrawnArrow(paths=[path for path, *_ in pieces])
+    pieces = [(resampled(path, STEP) * flip @ rotation(turn), start, end) for path, start, end in _paths(shape, rng)]
+    arrow = DrawnArrow(paths=[path for path, _, _ in pieces])
     look = rng.choices(("plain", "both", "pair", "retro", "block"), (20, 1, 4.5, 1.5, 1.6))[0]
     look = look if shape == "straight" or (shape == "arc" and look in ("both", "pair")) else "plain"
     dashed = rng.uniform(0.25, 0.7) if rng.random() < 0.08 else 0
