@@ -177,9 +177,9 @@ def real_drawings(folders: list[Path], calibration: bool = False) -> list[tuple[
 def real_example(path: Path, structure: Structure, rng: Random, strength: float) -> Example:
     ink = to_ink(np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8))
     if rng.random() < strength:
-        nothing = np.zeros((0, 2, 2))
         bond_px = max(ink.shape) / (1 + structure.mol.GetNumAtoms() / 2.5)  # roughly
-        ink, _ = wear(ink, Annotation(nothing[:, 0], *np.zeros((2, 0), int), [], nothing, nothing).moved(bond_px), rng)
+        boxes, kinds = np.zeros((0, 2, 2)), np.zeros(0, np.int64)
+        ink, _ = wear(ink, Annotation(boxes[:, 0], kinds, kinds, [], boxes, boxes, bond_length=bond_px), rng)
     return Example(ink, structure)
 
 

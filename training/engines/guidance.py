@@ -25,10 +25,14 @@ def places(atoms: Sequence[int], xy: np.ndarray | None, grid: int, length: int) 
         cells = np.append(row * grid + column, IGNORED)  # so that atom -1 is ignored
 
         def carried(values: Sequence[int]) -> list[int]:
-            return list(accumulate(values, lambda kept, new: kept if new < 0 else new))
+            return list(accumulate(values, _latest))
 
         result[: len(atoms)] = cells[np.transpose([carried([-1, *atoms[:-1]]), carried(atoms[::-1])[::-1]])]
     return result
+
+
+def _latest(kept: int, new: int) -> int:
+    return kept if new < 0 else new
 
 
 @contextmanager

@@ -22,8 +22,9 @@ from training.loop import Batch, _echoed, _Stream
 
 Progress = Callable[[], float]  # from 0 to 1 over the stage
 Item = dict[str, np.ndarray]
-Items = Callable[[Random, Progress], Iterator[Item]]
+Items = Callable[[Random, Progress], Iterator[Item | None]]  # None for an example that was too long
 REPORTS = 10
+MOST_MISFITS = 300  # in a row
 SAVE_EVERY_S = 600
 WARM_UP = 0.03  # of the stage
 IGNORED = -100  # the target that cross-entropy passes over
@@ -89,7 +90,7 @@ def train(
     progress = multiprocessing.Value("d", 0.0, lock=False)  # the curriculum runs in the workers
 
     def batches(rng: Random) -> Iterator[Batch]:
-        source = items(rng, lambda: progress.value)
+        source = _usable(items(rng, lambda: progress.value))
         while True:
             yield torch.utils.data.default_collate([next(source) for _ in range(arguments.batch)])
 
@@ -134,6 +135,16 @@ def train(
             break
     objective.zero_grad()
     accelerator.wait_for_everyone()
+
+
+def _usable(items: Iterator[Item | None]) -> Iterator[Item]:
+    misfits = 0
+    for item in items:
+        misfits = 0 if item else misfits + 1
+        if misfits > MOST_MISFITS:
+            raise ValueError("hardly any example is short enough; raise --tokens")
+        if item:
+            yield item
 
 
 class _Replayed:

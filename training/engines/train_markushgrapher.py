@@ -76,11 +76,11 @@ def fit(
 ) -> None:
     config = network.config
 
-    def item(example: Example, limit: int, fused: bool, rng: Random, found: Sequence[Cell] = ()) -> Iterator[Item]:
+    def item(example: Example, limit: int, fused: bool, rng: Random, found: Sequence[Cell] = ()) -> Item | None:
         text, ordered = write_markush(numbered(example.structure), example.table, example.first_atom())
         targets, atoms = tokenizer.encode(text, config.indices)
         if len(targets) > limit:
-            return
+            return None
         pixels, xy, cells = example.squared(network.udop.config.image_size)
         guide = places(atoms, None if xy is None else xy[numbers(ordered)], network.ocsr.grid, limit)
         result = {"pixels": pixels[..., None], "targets": padded(targets, limit, PAD), "places": guide}
@@ -88,7 +88,7 @@ def fit(
             ids, boxes = tokenizer.layout(found or _as_ocr_gives(cells, rng), config.most_inputs)
             result["ids"] = padded(ids, config.most_inputs, PAD)
             result["boxes"] = padded(boxes, config.most_inputs, PROMPT_BOX, np.float32)
-        yield result
+        return result
 
     @cache
     def real_cells(index: int) -> list[Cell]:
@@ -99,19 +99,19 @@ def fit(
     markush = [index for index, (_, structure) in enumerate(real) if is_markush(structure)]
     print(f"{len(plain)} real molecules for adaptation, {len(markush)} real Markush drawings for fusion", flush=True)
 
-    def adaptation(rng: Random, _: Progress) -> Iterator[Item]:
+    def adaptation(rng: Random, _: Progress) -> Iterator[Item | None]:
         while True:
             use_real = plain and rng.random() < arguments.real_share
             example = real_example(*rng.choice(plain), rng, WORN_SHARE) if use_real else draw(rng, False)
-            yield from item(example, arguments.tokens[0], False, rng)
+            yield item(example, arguments.tokens[0], False, rng)
 
-    def fusion(rng: Random, _: Progress) -> Iterator[Item]:
+    def fusion(rng: Random, _: Progress) -> Iterator[Item | None]:
         while True:
             if markush and rng.random() < arguments.real_share:
                 index = rng.choice(markush)
-                yield from item(real_example(*real[index], rng, 0), arguments.tokens[1], True, rng, real_cells(index))
+                yield item(real_example(*real[index], rng, 0), arguments.tokens[1], True, rng, real_cells(index))
             else:
-                yield from item(draw(rng, True), arguments.tokens[1], True, rng)
+                yield item(draw(rng, True), arguments.tokens[1], True, rng)
 
     def save() -> None:
         weights.save(network, config, arguments.run)

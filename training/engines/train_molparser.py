@@ -1,8 +1,8 @@
 """MolParser's recipe: a curriculum on synthetic drawings, then fine-tuning on real ones."""
 
 import argparse
-import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -70,32 +70,32 @@ def fit(network: MolParser, draw: Synthetic, real: Real, arguments: argparse.Nam
     real = [pair for pair in real if len(tokenizer.encode(write_esmiles(pair[1]).text)[0]) <= last]
     print(f"{len(real)} real drawings fit in {last} tokens", flush=True)
 
-    def item(example: Example, first_atom: int, limit: int) -> Iterator[Item]:
+    def item(example: Example, first_atom: int, limit: int) -> Item | None:
         text, order = rooted_esmiles(example.structure, first_atom)
         ids, atoms = tokenizer.encode(text)
-        if len(ids) <= limit:
-            for place, token in enumerate(ids[:-2]):  # a label's record is read where its atom is
-                if re.fullmatch("<[acd]>", tokenizer.vocabulary[token]) and order and len(order) < 100:
-                    atoms[place + 2] = int(tokenizer.vocabulary[ids[place + 1]])
-            pixels, xy, _ = example.squared(network.config.encoder.size)
-            xy = None if xy is None or order is None else xy[order]
-            guide = places(atoms, xy, network.encoder.grid, last)
-            yield {"pixels": pixels[..., None], "targets": padded(ids, last, PAD), "places": guide}
+        if len(ids) > limit:
+            return None
+        for place, (tag, number) in enumerate(pairwise(tokenizer.vocabulary[token] for token in ids)):
+            if tag in ("<a>", "<c>", "<d>"):  # a label's record is read where its atom is
+                atoms[place + 2] = int(number)
+        pixels, xy, _ = example.squared(network.config.encoder.size)
+        guide = places(atoms, None if xy is None or order is None else xy[order], network.encoder.grid, last)
+        return {"pixels": pixels[..., None], "targets": padded(ids, last, PAD), "places": guide}
 
-    def pretraining(rng: Random, progress: Progress) -> Iterator[Item]:
+    def pretraining(rng: Random, progress: Progress) -> Iterator[Item | None]:
         while True:
             limit, strength = curriculum(progress(), first, last)
             example = draw(rng, int(limit / TOKENS_AN_ATOM), strength)
             anywhere = rng.randrange(example.structure.mol.GetNumAtoms())
-            yield from item(example, anywhere if rng.random() < arguments.random_root else example.first_atom(), limit)
+            yield item(example, anywhere if rng.random() < arguments.random_root else example.first_atom(), limit)
 
-    def fine_tuning(rng: Random, _: Progress) -> Iterator[Item]:
+    def fine_tuning(rng: Random, _: Progress) -> Iterator[Item | None]:
         while True:
             if real and rng.random() < arguments.real_share:
                 example = real_example(*rng.choice(real), rng, WORN_SHARE)
             else:
                 example = draw(rng, int(last / TOKENS_AN_ATOM), 1)
-            yield from item(example, example.first_atom(), last)
+            yield item(example, example.first_atom(), last)
 
     for stage, items in ((PRETRAINING, pretraining), (FINE_TUNING, fine_tuning)):
         objective = Captioning(network, SMOOTHING[stage])

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -28,21 +27,20 @@ class Transcription(Objective):
 def fit(model: Any, processor: Any, draw: Callable[[Random], Example], arguments: argparse.Namespace) -> None:
     tokenizer, length = processor.tokenizer, arguments.tokens
 
-    def items(rng: Random, _: Progress) -> Iterator[Item]:
-        question = asked(processor, [np.zeros((FRAME_PX, FRAME_PX), np.uint8)])["input_ids"].shape[1]
-        if question + 16 > length:
-            raise SystemExit(f"--tokens must leave room for an answer: the question alone takes {question}")
+    def items(rng: Random, _: Progress) -> Iterator[Item | None]:
         while True:
             view, _xy, cells = draw(rng).squared(FRAME_PX)
             answer = write_cells(sorted(cells, key=lambda cell: (cell.box[1], cell.box[0])))
             inputs = asked(processor, [view])
-            ids = inputs["input_ids"][0].tolist()
-            ids += [*tokenizer.encode(answer, add_special_tokens=False), tokenizer.eos_token_id]
-            if len(ids) <= length:
+            question = inputs["input_ids"][0].tolist()
+            reply = [*tokenizer.encode(answer, add_special_tokens=False), tokenizer.eos_token_id]
+            if len(question + reply) > length:
+                yield None
+            else:
                 yield {
                     "pixel_values": inputs["pixel_values"][0].numpy(),
-                    "input_ids": padded(ids, length, tokenizer.pad_token_id),  # at the end, so it needs no mask
-                    "labels": padded([IGNORED] * question + ids[question:], length, IGNORED),
+                    "input_ids": padded(question + reply, length, tokenizer.pad_token_id),  # so no mask
+                    "labels": padded([IGNORED] * len(question) + reply, length, IGNORED),
                 }
 
     def save() -> None:

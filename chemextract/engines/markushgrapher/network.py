@@ -52,6 +52,7 @@ class MarkushGrapher(nn.Module):
         udop = UdopConfig(**config.udop, pad_token_id=PAD, eos_token_id=END, decoder_start_token_id=PAD)
         self.udop = UdopForConditionalGeneration(udop)
         del self.udop.decoder.embed_patches, self.udop.decoder.relative_bias  # built, but never used
+        self.udop.config.num_layers = udop.num_decoder_layers  # from here on, it only sets the depth of the cache
         if not config.tied:  # stock UDOP ties them whatever its configuration says
             self.udop.config.tie_word_embeddings = False
             self.udop.lm_head = nn.Linear(udop.d_model, udop.vocab_size, bias=False)
@@ -93,6 +94,7 @@ class MarkushGrapher(nn.Module):
         present = torch.cat([text, under.sum(1) == 0], 1).long()
         order = present.argsort(dim=1, descending=True, stable=True)
         boxes = torch.cat([boxes, self._patches.view(torch.float32).expand(len(ids), -1, -1)], 1)
+        boxes = boxes if boxes.is_mps else boxes.double()  # as in stock UDOP, so that distances round the same way
         embeddings = torch.cat([words, patches], 1)
         ordered = (part.gather(1, order[..., None].expand_as(part)) for part in (embeddings, boxes))
         return next(ordered), next(ordered), present.gather(1, order)

@@ -49,7 +49,7 @@ SIZES = {
         encoder=EncoderConfig(
             backbone="resnet34d", size=224, options={"features_only": True, "out_indices": [3]}, positions=True
         ),
-        decoder=decoder_of(256, 6, 8, 1024, dropout=0.0),
+        decoder=decoder_of(256, 6, 8, 1024, dropout=0.0, init_std=0.04),
     ),
 }
 
