@@ -21,7 +21,7 @@ from chemextract.claims.sources import claims_from_words
 from chemextract.engines.definitions import claim_text
 from chemextract.engines.markushgrapher.cells import Cell
 from chemextract.engines.markushgrapher.chemical_ocr import ChemicalOcr, read_cells
-from chemextract.engines.markushgrapher.network import MarkushConfig, udop_of
+from chemextract.engines.markushgrapher.network import SIZES, MarkushConfig, MarkushGrapher, udop_of
 from chemextract.engines.markushgrapher.notation import read_markush, write_markush
 from chemextract.engines.markushgrapher.reader import load_network
 from chemextract.engines.markushgrapher.tokenizer import END, END_BOX, PROMPT, SPARE
@@ -58,6 +58,13 @@ def test_the_recipe_overfits_and_the_engine_gives_the_formula_and_its_table(trai
     assert [identity(one.smiles) for one in plain] == [identity(answer) for answer in list(known.values())[:2]]
     assert (formula.cxsmiles, formula.substituents) == (write_cxsmiles(defined.structure).text, defined.table)
     assert plain[0].claim is None and "R1 is H or methyl; R2 is halogen" in formula.claim
+
+
+def test_the_papers_size_has_the_papers_parameters():
+    with torch.device("meta"):
+        weights = list(MarkushGrapher(SIZES["paper"]).parameters())
+    counts = sum(w.numel() for w in weights), sum(w.numel() for w in weights if w.requires_grad)
+    assert [round(count / 1e6) for count in counts] == [831, 744]
 
 
 def test_the_ocsr_encoder_stays_frozen(trained, molparser):

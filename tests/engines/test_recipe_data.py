@@ -70,6 +70,11 @@ def test_every_root_gives_the_same_structure_and_atoms_lie_on_their_ink():
         assert np.linalg.norm(xy[:, None] - inked, axis=2).min(1).max() < 0.06
 
 
+def test_a_salt_whose_atoms_are_interleaved_can_start_anywhere():
+    structure = read_cxsmiles("CCN.O=CO").renumbered([0, 3, 4, 5, 1, 2])
+    assert all(same(read_esmiles(rooted_esmiles(structure, root)[0]), "CCN.O=CO") for root in range(6))
+
+
 def test_held_out_structures_are_never_drawn_for_training():
     rng, source, kept = Random(0), Structures(SMILES), Structures(SMILES, held_out=True)
     seen, unseen = ({write_cxsmiles(s(rng, 9, True)).text for _ in range(n)} for s, n in ((source, 300), (kept, 15)))

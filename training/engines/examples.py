@@ -56,12 +56,12 @@ class Example:
         return square, None if self.atoms is None else placed(self.atoms), cells
 
     def first_atom(self) -> int:
-        """The leftmost, where that is known. The paper starts from atom 0 of each file, which no picture shows."""
+        """The leftmost, where that is known. Otherwise atom 0, as in the paper, although no picture shows which."""
         mol, atoms = self.structure.mol, self.atoms
         if atoms is None and mol.GetNumConformers():
             atoms = mol.GetConformer().GetPositions()[:, :2] * (1, -1)
         if atoms is None:
-            return -1
+            return 0
         core = max(Chem.GetMolFrags(mol), key=len)
         return core[int(np.argmin(atoms[list(core)] @ (1, 0.1)))]  # the tilt settles a vertical bond
 
@@ -187,11 +187,13 @@ def real_folders(arguments: argparse.Namespace) -> list[Path]:
     return sorted((arguments.data / "molecules" / "train").glob("*/")) if arguments.real is None else arguments.real
 
 
-def numbered(structure: Structure) -> Structure:
-    """Marks each atom with its number, which `numbers` reads back once a writer has reordered them."""
-    for index in range(structure.mol.GetNumAtoms()):
+def rooted(structure: Structure, first_atom: int) -> Structure:
+    """With `first_atom` as atom 0: RDKit miscounts any other root where the fragments' atoms are interleaved.
+    Each atom is marked with its old number, which `numbers` reads back once a writer has reordered them."""
+    atoms = range(structure.mol.GetNumAtoms())
+    for index in atoms:
         structure.mol.GetAtomWithIdx(index).SetIntProp(NUMBER, index)
-    return structure
+    return structure.renumbered(sorted(atoms, key=lambda atom: atom != first_atom))
 
 
 def numbers(ordered: Structure) -> list[int]:

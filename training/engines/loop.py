@@ -3,6 +3,7 @@
 import argparse
 import math
 import multiprocessing
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -90,7 +91,7 @@ def train(
     progress = multiprocessing.Value("d", 0.0, lock=False)  # the curriculum runs in the workers
 
     def batches(rng: Random) -> Iterator[Batch]:
-        source = _usable(items(rng, lambda: progress.value))
+        source = _usable(lambda: items(rng, lambda: progress.value))
         while True:
             yield torch.utils.data.default_collate([next(source) for _ in range(arguments.batch)])
 
@@ -137,14 +138,21 @@ def train(
     accelerator.wait_for_everyone()
 
 
-def _usable(items: Iterator[Item | None]) -> Iterator[Item]:
-    misfits = 0
-    for item in items:
+def _usable(start: Callable[[], Iterator[Item | None]]) -> Iterator[Item]:
+    """One drawing in a million that RDKit or OpenCV rejects must not end hours of training."""
+    items, misfits = start(), 0
+    while misfits <= MOST_MISFITS:
+        try:
+            item = next(items)
+        except (ValueError, IndexError, RuntimeError, cv2.error) as error:
+            if misfits == MOST_MISFITS:
+                raise
+            print(f"passed over an example: {error!r}", file=sys.stderr)
+            items, item = start(), None
         misfits = 0 if item else misfits + 1
-        if misfits > MOST_MISFITS:
-            raise ValueError("hardly any example is short enough; raise --tokens")
         if item:
             yield item
+    raise ValueError("hardly any example is short enough; raise --tokens")
 
 
 class _Replayed:

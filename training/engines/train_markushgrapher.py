@@ -24,7 +24,7 @@ from chemextract.engines.markushgrapher.reader import WORDS_FILE, load_network
 from chemextract.engines.markushgrapher.tokenizer import END, PAD, PROMPT, PROMPT_BOX, UNKNOWN, Tokenizer
 from chemextract.engines.molparser.reader import load_network as load_molparser
 from training.engines import tables
-from training.engines.examples import Example, numbered, numbers, real_drawings, real_example, real_folders, synthetic
+from training.engines.examples import Example, numbers, real_drawings, real_example, real_folders, rooted, synthetic
 from training.engines.guidance import guidance, places
 from training.engines.loop import Item, Objective, Progress, Stage, padded, recipe_arguments, train
 from training.engines.structures import ABBREVIATIONS, VARIABLES, Structures, is_markush
@@ -77,7 +77,7 @@ def fit(
     config = network.config
 
     def item(example: Example, limit: int, fused: bool, rng: Random, found: Sequence[Cell] = ()) -> Item | None:
-        text, ordered = write_markush(numbered(example.structure), example.table, example.first_atom())
+        text, ordered = write_markush(rooted(example.structure, example.first_atom()), example.table, 0)
         targets, atoms = tokenizer.encode(text, config.indices)
         if len(targets) > limit:
             return None

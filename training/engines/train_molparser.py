@@ -17,7 +17,7 @@ from chemextract.engines import weights
 from chemextract.engines.molparser.network import SIZES, MolParser
 from chemextract.engines.molparser.reader import load_network
 from chemextract.engines.molparser.tokenizer import PAD, Tokenizer
-from training.engines.examples import Example, numbered, numbers, real_drawings, real_example, real_folders, synthetic
+from training.engines.examples import Example, numbers, real_drawings, real_example, real_folders, rooted, synthetic
 from training.engines.guidance import guidance, places
 from training.engines.loop import Item, Objective, Progress, Stage, padded, recipe_arguments, train
 from training.engines.structures import Structures
@@ -55,7 +55,7 @@ def rooted_esmiles(structure: Structure, first_atom: int) -> tuple[str, list[int
     """The text, and the structure's number for each of its atoms. With ring substituents it is the canonical text."""
     if structure.positions:
         return write_esmiles(structure).text, None
-    smiles, ordered = skeleton_smiles(numbered(structure), first_atom)
+    smiles, ordered = skeleton_smiles(rooted(structure, first_atom), 0)
     return smiles + SEPARATOR + _records(ordered), numbers(ordered)
 
 
