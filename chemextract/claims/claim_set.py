@@ -9,12 +9,15 @@ from rdkit import Chem
 from chemextract.chem import read_cxsmiles
 from chemextract.claims.forms import forms_of
 from chemextract.claims.model import Claim, ClaimSet, Match
+from chemextract.claims.numbering import split_claims
+from chemextract.claims.reading import read_claim
 from chemextract.claims.scope import Scope, compile_claim
-from chemextract.claims.statements import read_claim, split_claims
 from chemextract.claims.verdicts import decide
 from chemextract.errors import InputError, NotationError
 
 MOST_CHARACTERS = 2_000_000
+LONGEST_CLAIM = 200_000  # characters; a claim that lists a thousand compounds by name has half as many
+MOST_CLAIMS = 1000
 MOST_SCOPES = 24  # routes through a tree of multiply dependent claims
 
 
@@ -31,6 +34,7 @@ class Claims:
         claims = cls(ClaimSet(claims=[]))
         known: set[str] = set()
         for number, words in split_claims(text):
+            _check_size(len(claims.saved.claims) + 1, f"claim {number}", len(words))
             claim = read_claim(number, words, known)
             known |= set(claim.variables)
             used = {word: sentence for word, sentence in (defined_terms or {}).items() if word in claim.text}
@@ -51,6 +55,8 @@ class Claims:
             ) from error
         numbers = [claim.number for claim in claims.saved.claims]
         for place, claim in enumerate(claims.saved.claims):
+            parts = [*claim.variables.values(), *claim.joins, *claim.provisos]
+            _check_size(len(numbers), f"claims.{place}", sum(len(words.text) for words in parts))
             if claim.number in numbers[:place]:
                 raise InputError(f"claims.{place}.number: there is already a claim {claim.number}")
             if any(other >= claim.number for other in claim.depends_on):
@@ -62,7 +68,7 @@ class Claims:
                     raise InputError(f"claims.{place}.{name}: {error}") from error
         for place, claim in enumerate(claims.saved.claims):
             for name, found in claims.scopes(claim.number)[0].unparsed.items():
-                if fresh := [words for words in found if words not in claim.unparsed]:
+                if fresh := [words for words in found if not _is_known(words, claim)]:
                     raise InputError(
                         f'claims.{place}.{name}: "{fresh[0]}" is not understood; reword it, or list it in `unparsed`'
                     )
@@ -121,3 +127,15 @@ class Claims:
                 assignment=outcome.assignment,
                 matched_smiles=outcome.smiles,
             )
+
+
+def _check_size(count: int, name: str, characters: int) -> None:
+    if count > MOST_CLAIMS:
+        raise InputError(f"there are more than {MOST_CLAIMS} claims, which is the limit")
+    if characters > LONGEST_CLAIM:
+        raise InputError(f"{name} has {characters} characters; the limit is {LONGEST_CLAIM}")
+
+
+def _is_known(words: str, claim: Claim) -> bool:
+    """Whether the claim had these words before it was edited. Another version may have cut them up differently."""
+    return words in claim.text or any(words in other or other in words for other in claim.unparsed)

@@ -1,16 +1,17 @@
 """Parses a molecule with a claim: maps the drawn atoms, cuts off each branch, and tests it against its definition."""
 
-import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
+from chemextract.claims.chain_tests import chains, has_content
 from chemextract.claims.fits import Binding, Fit, Miss
 from chemextract.claims.patterns import Exit, Link, Piece
 from chemextract.claims.ring_tests import ring_doubts
-from chemextract.claims.subject import NOTHING, OutOfTime, Site, Subject
+from chemextract.claims.subject import NOTHING, PLAIN_BOND, OutOfTime, Site, Subject
 from chemextract.claims.terms import (
+    SUBSTITUENT,
     Absent,
     AllOf,
     AnyOf,
@@ -18,15 +19,16 @@ from chemextract.claims.terms import (
     Chain,
     Content,
     Formula,
+    Fused,
     Hydrogen,
     Placed,
     Reference,
     Ring,
     Rule,
     Term,
-    subterms,
-)  # fmt: skip
-from chemextract.claims.vocabulary import SUBSTITUENT, Vocabulary
+    Without,
+)
+from chemextract.claims.vocabulary import Vocabulary
 
 DEUTERIUM_DOUBT = "the molecule has deuterium where the claim has hydrogen"
 
@@ -58,12 +60,12 @@ class Matcher:
             yield fit
 
     def fits(self, term: Term, site: Site) -> Iterator[Fit]:
-        if time.monotonic() > self.deadline:
+        if time.thread_time() > self.deadline:
             raise OutOfTime
         subject = self.subject
         match term:
             case Reference():
-                yield from self.options(self.vocabulary.meaning(term.name), site)
+                yield from self.options(self.vocabulary.resolved(term), site)
             case AnyOf():
                 yield from (fit for option in term.options if (fit := self.best(option, site)))
             case AllOf():
@@ -74,6 +76,11 @@ class Matcher:
                     )
             case Placed() if not site.atoms or subject.symbols[site.bonds[0][0]] == term.element:
                 yield from self.options(term.inner, site)
+            case Without():
+                inner = self.best(term.inner, site)
+                barred = inner and self.best(term.barred, site)
+                if inner and not (barred and not barred.doubts):
+                    yield inner._replace(doubts=inner.doubts + (barred.doubts if barred else ()))
             case Anything():
                 yield Fit()
             case Hydrogen() | Absent() if not site.atoms and (isinstance(term, Absent) or len(site.bonds) < 2):
@@ -94,14 +101,8 @@ class Matcher:
                 yield from self._chain(term, site)
             case Ring() if site.closing or subject.order(site) == 1:
                 yield from self._ring(term, site)
-            case Content():
-                symbols = [subject.symbols[atom] for atom in site.atoms]
-                if (
-                    term.elements >= set(symbols)
-                    and symbols.count("C") in term.carbons
-                    and term.atoms in (None, len(symbols))
-                ):
-                    yield Fit()
+            case Content() if has_content(term, site, subject):
+                yield Fit()
 
     def _is_deuterium(self, site: Site) -> bool:
         return len(site.atoms) == 1 and self.subject.symbols[min(site.atoms)] == "H"
@@ -110,55 +111,69 @@ class Matcher:
         return Fit(() if self.vocabulary.isotopes else (DEUTERIUM_DOUBT,))
 
     def _formula(self, term: Formula, site: Site) -> Iterator[Fit]:
-        if site.closing and len(site.bonds) != 2:
+        if site.closing and term.drawn and not term.text.count("*") > 1:
+            site = self._with_closing(site)  # "together with the nitrogen form morpholino"
+        if not site.bonds or (site.closing and len(site.bonds) != 2):
             return
+        inside, orders, open_ends = self._from_inside(site)
+        for tree, doubts in self.vocabulary.compiled(term, orders, open_ends):
+            if fit := self.best(tree, inside):
+                yield Fit(fit.doubts + doubts)
+
+    def _with_closing(self, site: Site) -> Site:
+        atoms = site.atoms | site.closing
+        return Site(
+            atoms, tuple((b, a) for a in sorted(site.closing) for b in self.subject.neighbours[a] if b not in atoms)
+        )
+
+    def _from_inside(self, site: Site) -> tuple[Site, tuple[int, ...], int]:
+        """The site with one way in and its other ends as stubs; the orders of its bonds; and its open ends."""
         orders = tuple(self.subject.neighbours[outer][inner] for outer, inner in site.bonds)
         stubs = frozenset(outer for outer, _ in site.bonds[1:])
         if site.bonds[0][0] in stubs:  # both ends are on one atom, so the way in must not count as a way out
-            stubs, orders = frozenset(), orders[:1]
-            site = site._replace(open_ends=1)
-        inside = Site(site.atoms | stubs, site.bonds[:1], stubs)
-        for tree, doubts in self.vocabulary.compiled(term, orders, site.open_ends):
-            if fit := self.best(tree, inside):
-                yield Fit(fit.doubts + doubts)
+            return Site(site.atoms, site.bonds[:1]), orders[:1], 1
+        return Site(site.atoms | stubs, site.bonds[:1], stubs), orders, site.open_ends
 
     def _link(self, link: Link, site: Site) -> Iterator[Fit]:
         if not link.children:
             yield from () if site.stubs else self._bound(link, site)
             return
-        if len(link.children) == 1 and (bond := self.best(link.term, Site(frozenset(), ((-1, -1),) * 2))):
+        if len(link.children) == 1 and (bond := self.best(link.term, PLAIN_BOND)):
             own = Fit(bond.doubts, (Binding(link.name, "a bond", bond.by),) * link.in_core)
             yield from (own.joined(fit) for fit in self.options(link.children[0], site))
         if site.atoms - site.stubs:
             yield from self._cut(link, site, 0, site, Fit())
 
-    def _cut(self, link: Link, whole: Site, index: int, rest: Site, so_far: Fit) -> Iterator[Fit]:
+    def _cut(self, link: Link, whole: Site, index: int, rest: Site, so_far: Fit, last: int = -1) -> Iterator[Fit]:
         """Chooses the bond at which each of the link's children begins."""
         if index == len(link.children):
             yield from () if rest.stubs else self._within_tolerance(so_far, self._bound(link, rest))
             return
         subject, child, root = self.subject, link.children[index], whole.bonds[0][1]
-        cuts = [(NOTHING, rest._replace(open_ends=rest.open_ends + 1))]
+        twin = (
+            index
+            and isinstance(child, Link)
+            and not child.children
+            and getattr(link.children[index - 1], "name", "") == child.name
+        )
+        cuts = [(NOTHING, rest._replace(open_ends=rest.open_ends + 1), -1)] if not twin or last < 0 else []
         kept = {inner for _, inner in rest.bonds}
-        for a in rest.atoms - rest.stubs:
-            for b in subject.neighbours[a]:
-                if b in rest.stubs or (b in rest.atoms and (a, b) not in subject.ring_bonds):
-                    part = subject.beyond(a, b, rest)
-                    if root not in part.atoms and not kept & part.atoms:
-                        cuts.append(
-                            (
-                                part,
-                                Site(
-                                    rest.atoms - part.atoms,
-                                    (*rest.bonds, (b, a)),
-                                    rest.stubs - part.stubs,
-                                    rest.open_ends,
-                                ),
-                            )
+        for a, b in subject.cuttable(rest):
+            if b > last or not twin:  # copies of one variable are taken in one order only
+                part = subject.beyond(a, b, rest)
+                if root not in part.atoms and not kept & part.atoms:
+                    cuts.append(
+                        (
+                            part,
+                            Site(
+                                rest.atoms - part.atoms, (*rest.bonds, (b, a)), rest.stubs - part.stubs, rest.open_ends
+                            ),
+                            b,
                         )
-        for part, left in cuts:
+                    )
+        for part, left, place in cuts:
             for fit in self._within_tolerance(so_far, self.options(child, part)):
-                yield from self._cut(link, whole, index + 1, left, fit)
+                yield from self._cut(link, whole, index + 1, left, fit, place)
 
     def _bound(self, link: Link, site: Site) -> Iterator[Fit]:
         fit = self.best(link.term, site)
@@ -237,41 +252,14 @@ class Matcher:
                 )
 
     def _chain(self, term: Chain, site: Site) -> Iterator[Fit]:
-        subject, root = self.subject, site.bonds[0][1]
-
-        def is_member(atom: int) -> bool:
-            carbon = atom in site.atoms and subject.symbols[atom] == "C" and not subject.charges[atom]
-            return carbon and (
-                atom not in subject.ring_atoms or (len(site.bonds) > 1 and not subject.in_ring_within(atom, site))
-            )
-
-        def grown(chain: frozenset[int], edge: tuple[tuple[int, int], ...]) -> Iterator[frozenset[int]]:
-            if not edge:
-                yield chain
-                return
-            (parent, atom), rest = edge[0], edge[1:]
-            if len(chain) + 1 < term.carbons.stop and atom not in chain:
-                yield from grown(
-                    chain | {atom},
-                    rest + tuple((atom, k) for k in subject.neighbours[atom] if k not in chain and is_member(k)),
-                )
-            if any(self.best(rule.term, subject.beyond(parent, atom, site)) for rule in term.rules):
-                yield from grown(chain, rest)
-
-        if not is_member(root):
+        if term.inserts and (fit := self.best(self.vocabulary.units(term), self._from_inside(site)[0])):
+            yield fit
+        if term.inserts and term.inserts.least:
             return
-        for chain in grown(
-            frozenset((root,)), tuple((root, other) for other in subject.neighbours[root] if is_member(other))
+        for chain in chains(
+            term, site, self.subject, lambda part: any(self.best(rule.term, part) for rule in term.rules)
         ):
-            orders = {subject.neighbours[a][b] for a in chain for b in subject.neighbours[a] if b in chain}
-            kind = "alkynyl" if 3 in orders else "alkenyl" if 2 in orders else "alkyl"
-            forked = any(sum(b in chain or (b, a) in site.bonds for b in subject.neighbours[a]) > 2 for a in chain)
-            if (
-                len(chain) in term.carbons
-                and kind in term.bonds
-                and ("branched" if forked else "linear") in term.shapes
-            ):
-                yield from self._substituted(chain, term.rules, site, Fit())
+            yield from self._substituted(chain, term.rules, site, Fit())
 
     def _ring(self, term: Ring, site: Site) -> Iterator[Fit]:
         needed = frozenset(inner for _, inner in site.bonds) | site.closing
@@ -282,8 +270,9 @@ class Matcher:
 
     def _substituted(self, skeleton: frozenset[int], rules: tuple[Rule, ...], site: Site, so_far: Fit) -> Iterator[Fit]:
         if all(inner in skeleton for _, inner in site.bonds):
+            counted = [self.vocabulary.counted(rule) for rule in rules]
             yield from self._explain(
-                self.subject.branches(skeleton, site), list(rules), [0] * len(rules), skeleton, so_far, False
+                self.subject.branches(skeleton, site), counted, [0] * len(rules), skeleton, so_far, False
             )
 
     def _explain(
@@ -330,15 +319,8 @@ class Matcher:
                         rules[pair[0]].term, rules[pair[1]].term, branch._replace(closing=closing), in_core
                     )
                 )
-        for k in set(able[0]) & set(able[-1]) if len(outers) == 2 else ():  # such as methylenedioxy
-            bridges = (
-                part
-                for part in subterms(rules[k].term)
-                if isinstance(part, Formula) and re.fullmatch("O.+O", part.text)
-            )
-            yield from (
-                ((k,), fit) for bridge in bridges if rules[k].atoms is None and (fit := self.best(bridge, branch))
-            )
+        for k in set(able[0]) & set(able[-1]) if len(outers) == 2 else ():
+            yield from (((k,), fit) for fit in self._bridges(rules[k], branch, skeleton))
         if len(outers) > 1:  # words that were not understood might allow any ring
             vague = [
                 (k, self.best(term, NOTHING._replace(open_ends=9)))
@@ -352,6 +334,19 @@ class Matcher:
         if in_core and self.tolerance and not branch.stubs and (len(outers) > 1 or not able[0]):
             yield tuple(ks[0] for ks in able if ks), Fit(misses=(Miss("", branch),))
 
+    def _bridges(self, rule: Rule, branch: Site, skeleton: frozenset[int]) -> Iterator[Fit]:
+        """A ring that is fused on, or a two-ended substituent such as methylenedioxy."""
+        closing = self.subject.path(branch.bonds[0][0], branch.bonds[1][0], skeleton)
+        for part in self.vocabulary.bridges_in(rule.term) if rule.atoms is None else ():
+            fused = isinstance(part, Fused) and len(closing) == 2
+            fit = (
+                self.best(part.inner, branch._replace(closing=closing))
+                if isinstance(part, Fused) and fused
+                else self.best(part, branch)
+            )
+            doubts = (rule.term.doubt,) * bool(rule.term.doubt)
+            yield from [Fit(fit.doubts + doubts)] if fit else []
+
     def _joins(self, first: Term, second: Term, site: Site, in_core: bool) -> Iterator[Fit]:
         terms = [_definition(term) for term in (first, second)]
         names = [self.vocabulary.names_in(term) if term else frozenset() for term in terms]
@@ -359,7 +354,11 @@ class Matcher:
             pairs = [
                 (a, b) for a in names[0] & join.names for b in names[1] & join.names if a != b or len(join.names) == 1
             ]
-            if pairs and (fit := self.best(join.term, site)):
+            if (
+                pairs
+                and (not join.spans or max(len(site.closing), 1) in join.spans)
+                and (fit := self.best(join.term, site))
+            ):
                 yield Fit(fit.doubts, tuple(Binding(name, site, fit.by) for name in pairs[0]) * in_core)
 
     def _filled(self, rules: list[Rule], used: list[int], index: int, so_far: Fit) -> Iterator[Fit]:
@@ -369,6 +368,8 @@ class Matcher:
         rule, count = rules[index], max(used[index], rules[index].least)
         if rule.count and isinstance(rule.term, Link | Piece) and rule.term.in_core:
             so_far = so_far._replace(bindings=(*so_far.bindings, Binding(rule.count, count)))
+        if count in rule.skipped and not self.best(rule.term, NOTHING):
+            return
         if used[index] >= rule.least:
             yield from self._filled(rules, used, index + 1, so_far)
         elif rule.order == 1 and getattr(rule.term, "name", "") != SUBSTITUENT:  # hydrogen is no substituent

@@ -75,7 +75,9 @@ class Compiler:
             return self._piece(atom, parent)
         if any(atom in floating.ring for floating in self.variant.floating):
             raise Unsupported(f"a substituent floats on {label}")
-        children = tuple(self.node(other, atom) for other in self.variant.neighbours(atom) if other != parent)
+        beyond = [other for other in self.variant.neighbours(atom) if other != parent]
+        beyond.sort(key=lambda other: (len(self.variant.neighbours(other)) == 1, self.variant.atoms[other].label))
+        children = tuple(self.node(other, atom) for other in beyond)
         return Link(name=label, term=self.meaning(label), children=children, in_core=self.in_core)
 
     def _is_link(self, atom: int) -> bool:
@@ -118,6 +120,7 @@ class Compiler:
                         max(values, default=0),
                         places,
                         count=floating.count or "",
+                        skipped=frozenset(range(min(values, default=0), max(values, default=0))) - set(values),
                     )
                 )
         charges = tuple(variant.atoms[atom].charge for atom in members)

@@ -2,61 +2,85 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 NAME = (
-    r"(?:R[A-Za-z\d]{0,4}|(?:Ar|Het|Cy|Hal|Alk|Hy)\d{0,2}[a-z]?|[ABDEGJKLMQT-Z]\d{0,2}[a-zA-C]?"
-    r"|(?:hetero)?(?:aryl|cyclyl)\d[a-z]?|[b-z]\d?)'*"
+    r"(?:Group[A-Zα-ω]\d?|[A-Za-z]\d?-\d{1,2}(?![\d-])|R[A-Za-z\d]{0,5}|(?:Het[A-Z][a-z]{0,2}|Ar|Het|HET|Cyc?|CY|Hal|Alk|Hy|Hc|Ht|PG|LG)\d{0,2}[a-zA-E]?\d?"
+    r"|[ABDEGJKLMQT-Z]\d{0,3}[a-zA-E]?\d{0,2}|(?:hetero)?(?:aryl|cyclyl)\d[a-z]?|[a-z]\d{0,2}|[mnpqz][a-e])'*"
 )
 BEFORE = (
-    r"(?:(?:each|every|any|both|2|the|adjacent|ring|Ring|of|instance|occurrence|groups?|substituents?"
-    r"|radicals?|other|optionally) )*"
+    r"(?:(?:each|every|any|both|all|2|the|said|adjacent|neighbou?ring|geminal|vicinal|ring|Ring|of|instances?|occurrences?"
+    r"|groups?|substituents?|radicals?|moiety|other|optionally|subscripts?|index|indices|symbols?|variables?|integers?"
+    r"|independently|pairs?|a pair) )*"
 )
-AFTER = r"(?: (?:groups?|substituents?|radicals?|moieties))?"
+AFTER = r"(?: (?:groups?|substituents?|radicals?|moieties|moiety|ring))?"
 ASIDE = (
-    r"(?:,? \(?(?:each|independently|(?:of|from) eachother|(?:at|in|for|on) each (?:occurrence|instance|case)"
-    r"|(?:when|if|where) present"
-    r"|(?:which )?(?:are|is|may be|being|can be) (?:the same|identical) or different(?:,? and)?"
-    r"|identical or different|both|together(?= (?:are|is) selected))\)?,?)*"
+    r"(?:,? \(?(?:each|(?:independent|individual|respective|separate)ly|independent|(?:of|from) (?:eachother|the others?)"
+    r"|(?:at|in|for|on) (?:each|every) (?:occurrence|instance|case|position)|each time it (?:occurs|appears)"
+    r"|(?:when|if|where) present|(?:which |that )?(?:are |is |may be |being |can be )?(?:the same|identical(?:ly)?) or "
+    r"different(?:ly)?(?:,? and)?|both|all|together(?= (?:are|is) selected))\)?,?){0,6}"
 )
 IS = (
-    r"(?:is|are|represents?|denotes?|means?|signif(?:y|ies)|stands? for|being|comprises?|(?:can|may) be"
-    r"|(?=selected|chosen))"
+    r"(?:is (?:defined as|equal to|represented by)|is|are|represents?|denotes?|means?|signif(?:y|ies)|stands? for|being"
+    r"|equals?|consists of|designates?|comprises?|(?:can|may)(?: each)?(?: independently)? be|has (?:a|the) value(?: of)?"
+    r"|ranges?(?= from)|(?=selected|chosen))"
 )
-DEFINING_VERB = re.compile(rf"{ASIDE} {IS}{ASIDE}:? ?")
+DEFINING_VERB = re.compile(
+    rf"{ASIDE},? {IS}(?![a-z]*[a-z](?<!selected)(?<!chosen)\b){ASIDE}(?:,? each (?:is|represents?))?,?:? ?"
+)
 JOIN_VERB = re.compile(
-    r"(?:,? (?:(?:when|if) (?:on|attached to|present on|located on|bound to) [\w ]{1,60}?|(?:on|attached to) "
-    r"(?:the same|adjacent) [\w ]{1,60}?|may|can|do not|also|be|are|is|taken|together|optionally|alternatively"
-    r"|combined?|joined|join|linked|connected|fused|and|to|(?:to |with )eachother"
-    r"|with [\w ,()-]{1,90}?)){0,12},? (?:forms?|to form|together (?:are|represent))(?: together)?(?:,? "
-    r"(?:together )?with [\w ]{1,60}?,)? "
+    r"(?:,? \(?(?:(?:when|if|which are|that are) (?:(?:they are|present|located|both) )?(?:on|in|attached to|bound to|bonded to|adjacent|taken)[\w ]{0,60}?"
+    r"|(?:(?:attached|bonded|bound|present|located) )?(?:on|to|at) (?:the same|a single|a common|adjacent|neighbou?ring|different|non-adjacent) [\w ]{1,60}?"
+    r"|(?:when|if) [^()]{1,80}(?=\))|may|can|do not|also|be|are|is|taken|together|optionally|alternatively|independently|each|jointly|come"
+    r"|combined?|joined|join|linked|bonded|bond|bind|connected|fused|cyclized|and|to|so as|(?:to |with )eachother"
+    r"|(?:along |in combination )?with [\w ,()-]{1,110}?|and the [\w ]{1,30}? (?:to|on|through) which [\w ,]{1,50}?"
+    r"|and the(?:ir)? intervening atoms)\)?){0,12},? (?:forms?|to form|forming|completes?|constitutes?"
+    r"|(?:together|attached|bonded|bound|joined),? (?:optionally )?(?:are|represents?|denotes?|is|may be|stand for)(?! optionally (?:taken|joined|combined)| taken| joined| combined| linked))"
+    r"(?:,? together)?(?:,? (?:together )?with [\w ]{1,80}?(?:,|(?<=attached)|(?<=bonded)|(?<=bound)))?:? "
 )
+COUNTED = r"(?:(?:at least|at most|no more than|not more than|only|exactly|up to|any) )?(?:\d+(?:(?:,? (?:or|to) |, |-)(?:\d+|more|both|all))*|none|neither)"
+SUM = r"(?:the (?:sum|total) of |the sum )?\(?[a-z]\d?(?:(?: ?\+ ?| plus )[a-z]\d?)+\)?|the (?:sum|total) of [a-z]\d?(?:(?:,? and |, )[a-z]\d?)+"
 
 
 class Phrases:
     def __init__(self, variables: Collection[str] | None = None) -> None:
         """With no `variables`, anything that looks like one counts."""
-        known = "|".join(re.escape(name) for name in sorted(variables or (), key=len, reverse=True))
-        name = rf"(?<![\w'(=-])(?:{NAME if variables is None else known or '(?!)'})(?![\w'(])"
-        self.name = re.compile(rf"(?<![\w'])(?:{NAME if variables is None else known or '(?!)'})(?![\w'])")
-        self.subject = re.compile(
-            rf"{BEFORE}{name}(?:(?:, |,? and |,? or | and/or | to | through |-)(?:{NAME})(?![\w'(]))*{AFTER}"
-        )
+        self.name, self.subject = _patterns(None if variables is None else frozenset(variables))
 
     def names(self, subject: str) -> tuple[str, ...]:
         """R1 to R3 gives R1, R2 and R3."""
-        subject = re.sub(
-            r"([A-Za-z]+)(\d{1,2})(?: to | through |-)\1(\d{1,2})\b",
-            lambda match: ", ".join(f"{match[1]}{number}" for number in range(int(match[2]), int(match[3]) + 1)),
-            subject,
-        )
-        return tuple(re.findall(rf"(?<![\w'])(?!Ring\b){NAME}(?![\w'])", subject))
+        subject = re.sub(r"\b(?:a pair|Ring)\b", "", written_in_full(subject))
+        return tuple(re.findall(rf"(?<![\w']){NAME}(?![\w'])", subject))
 
     def starts_statement(self, text: str, position: int) -> bool:
-        opening = re.compile(r"(?:at least |at most |no more than |only )?(?:\d+|none|neither|both) (?:of )?").match(
-            text, position
-        )
+        opening = re.compile(rf"(?:{COUNTED}|both) (?:of )?").match(text, position)
         subject = self.subject.match(text, opening.end() if opening else position)
-        return bool(
-            subject
-            and re.match(r",? (is|are|may|can|cannot|must|does|do|represents?|together|form)\b", text[subject.end() :])
-        )
+        verb = r",? (is|are|may|can|cannot|must|does|do|represents?|denotes?|together|taken|form)\b"
+        return bool(subject and re.match(verb, text[subject.end() :]) or re.compile(SUM).match(text, position))
+
+
+@lru_cache(maxsize=64)
+def _patterns(variables: frozenset[str] | None) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    known = NAME if variables is None else "|".join(map(re.escape, sorted(variables, key=len, reverse=True))) or "(?!)"
+    others = (
+        rf"(?:(?:, |,? and |,? or | and/or | to | through |-|/|,)(?:each |ring |Ring )?(?:{NAME})(?![\w'(])){{0,120}}"
+    )
+    return (
+        re.compile(rf"(?<![\w'])(?:{known})(?![\w'])"),
+        re.compile(rf"{BEFORE}(?<![\w'(=-])(?:{known})(?![\w'(]){others}{AFTER}"),
+    )
+
+
+def written_in_full(text: str) -> str:
+    """R1 to R3, Ra-Rc and R1a to R1c, as lists."""
+
+    def numbered(match: re.Match[str]) -> str:
+        return ", ".join(f"{match[1]}{n}{match[3]}" for n in range(int(match[2]), int(match[4]) + 1)) or match[0]
+
+    def lettered(match: re.Match[str]) -> str:
+        return ", ".join(match[1] + chr(code) for code in range(ord(match[2]), ord(match[3]) + 1)) or match[0]
+
+    text = re.sub(
+        r"\b([A-Za-z]{1,3}\d?-|[A-Za-z]{1,3})(\d{1,3})([a-z]?)(?: to | through |-)\1(\d{1,3})\3\b", numbered, text
+    )
+    return re.sub(r"\b([A-Z]\d{0,2})([a-z])(?: to | through |-)\1([a-z])\b", lettered, text)

@@ -1,6 +1,7 @@
 """Whether a ring system is what a `Ring` term describes, leaving its substituents aside."""
 
 from collections import Counter
+from itertools import combinations
 
 from chemextract.claims.subject import Site, Subject
 from chemextract.claims.terms import Contents, Ring, Saturation
@@ -19,6 +20,11 @@ def ring_doubts(term: Ring, rings: list[frozenset[int]], site: Site, subject: Su
     if (
         (term.sizes and len(atoms) not in term.sizes)
         or (term.cycles and cycles not in term.cycles)
+        or (term.junctions and not term.junctions & _junctions(rings, site))
+        or (
+            term.double_bonds is not None
+            and term.double_bonds != sum(subject.neighbours[a].get(b) == 2 for a, b in combinations(atoms, 2))
+        )
         or len(atoms) - hetero.total() not in term.carbons
         or (term.linked_by and not site.closing and subject.symbols[site.bonds[0][1]] != term.linked_by)
         or (term.shapes and not any(atoms == set(match) for shape in term.shapes for match in subject.matches(shape)))
@@ -34,6 +40,14 @@ def ring_doubts(term: Ring, rings: list[frozenset[int]], site: Site, subject: Su
     if answers and True not in answers:
         return (*doubts, f'whether "{term.words}" admits other heteroatoms is open') if None in answers else None
     return doubts
+
+
+def _junctions(rings: list[frozenset[int]], site: Site) -> set[str]:
+    """How its rings meet each other, and how a ring that variables form meets the formula's own."""
+    shared = [len(a & b) for a, b in combinations(rings, 2) if a & b] + [len(site.closing)] * bool(site.closing)
+    return {("spiro", "fused", "bridged")[min(count, 3) - 1] for count in shared} | (
+        {"none"} if len(rings) == 1 else set()
+    )
 
 
 def _saturation(rings: list[frozenset[int]], site: Site, subject: Subject) -> Saturation:

@@ -1,294 +1,208 @@
-"""Cuts the text of claims into the parts of the `Claim` model."""
+"""Cuts the body of a claim into statements: definitions, joins and provisos."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from chemextract.chem import read_cxsmiles
-from chemextract.chem.structure import ATTACHMENT
-from chemextract.claims.entries import numbers_in
-from chemextract.claims.model import Claim, Form, Words
-from chemextract.claims.phrases import DEFINING_VERB, JOIN_VERB, NAME, Phrases
-from chemextract.claims.tidy import DRAWING, tidy
-from chemextract.claims.vocabulary import SUBSTITUENT
-from chemextract.claims.words import printed
-from chemextract.errors import NotationError
+from chemextract.claims.phrases import COUNTED, DEFINING_VERB, JOIN_VERB, NAME, SUM, Phrases
+from chemextract.claims.terms import SUBSTITUENT
+from chemextract.claims.tidy import DRAWING
 
-PAGE_MARK = re.compile(r" ?§(\d+)§")  # where a new page begins, in text taken from a document
-CLAIM_NUMBER = re.compile(
-    r"(?:^|(?<=\n))[ \t]*(?:§\d+§\s*)?(?:Claim )?(\d{1,3})(?:\.? ?[-–] ?(\d{1,3}))? ?[.)．、](?!\d)\s*(?=[^\sa-z])"
+PROVISO = (
+    r"\b(?:provided,? (?:however,? |further |also |only )?that|(?:with|subject to|under) the (?:further )?(?:provisos?|provision|conditions?),?(?: that)?"
+    r"|with the exception (?:of|that)|on condition that|except(?:ing)? (?:that|for (?=the|comp))|excluding (?=the|comp|\S*\d-|\{)"
+    r"|(?:wherein|but|and) the compound(?: of [Ff]ormula \S+)? is (?:not|other than))\b:?"
 )
-UNNUMBERED_CLAIM = re.compile(r"(?<=\.)(?: ?-->)?\s*\n(?=(?:An?|The|Use) )")
-DEPENDENCY = re.compile(
-    r"\bclaims? (\d+(?:(?:,? (?:to|or|and|through) |-|, ?)(?:claim )?\d+)*)|\b(preceding|previous|foregoing) claims?",
-    re.IGNORECASE,
+SUBSTITUTION_RULE = (
+    r"\b(?:(?:the |each |said )?(?:optional )?substitu(?:tion|ents?) (?:in|on|of|for) (?:any of |each of |each )?the (?:defined |said )?"
+    r"(?:optionally )?substituted groups? (?:is|are)(?: substitution)?(?: at 1 or more (?:available )?positions by)?"
+    r"|(?:the term )?(?:optionally )?substituted (?:means|refers to|denotes)(?: (?:that the group is )?(?:optionally )?substitut\w+ (?:with|by))?)"
+    r"(?: 1 or more)?(?: suitable)?(?: groups| substituents)? "
 )
-FORM_WORDS: dict[Form, str] = {
-    "salts": r"\bsalts?\b", "solvates": r"solvate|hydrate", "tautomers": r"tautomer", "isotopes": r"isotop|deuterated",
-    "stereoisomers": r"isomer|enantiomer|diastereo|racem", "derivatives": (r"prodrug|N-oxide|metabolite"
-r"|\besters?\b[^;]{0,60}thereof"),
-}  # fmt: skip
-_FORM = (
-    r"(?:an?|or|and|and/or|the|its|their|any|of|pharmaceutically|pharmacologically|physiologically|agriculturally|cosmetically|acceptable|addition|acid|base|forms?|free"
-    r"|salts?|solvates?|hydrates?|tautomer\w*|isotop\w+|(?:stereo-?)?isomer\w*|enantiomers?|diastereo\w+|racem\w+|polymorphs?|prodrugs?|N-oxides?|esters?|mixtures?|deuterated|derivatives?|analogs?)"
+OPENING = re.compile(
+    rf"(?P<proviso>{PROVISO})|(?P<rule>{SUBSTITUTION_RULE})|(?<![\w'(=-])(?:(?P<sum>{SUM})(?= ?[=≥≤‹›]| (?:is|equals|does|must|cannot))"
+    rf"|(?P<condition>(?:when|if|whenever) (?:both |(?:{COUNTED}) of )?|{COUNTED} of |(?:at least|at most|no more than|only) \d+ |neither )?"
+    rf"(?P<subject>{Phrases().subject.pattern}))"
 )
-FORMS_PHRASE = re.compile(
-    rf"[,;]? ?\b(?:{_FORM},? ){{0,30}}(?:salts?|solvates?|stereoisomers?|tautomers?),? "
-    rf"(?:{_FORM},? ){{0,30}}(?:thereof|of (?:any of )?the (?:same|foregoing))"
+ADDS_TO_A_DEFINITION = re.compile(
+    r"(?:(?:optionally|further|may|be|each|independently|additionally|either|unsubstituted,? or(?: is)?|(?:mono|di|tri)-,?(?: or| to)?) )*"
+    r"(?:(?:mono|di|tri|poly)-?)?(?:substituted,? (?:with|by|on|at|independently|once|up to|\d)|fused (?:to|with))"
 )
-OTHER_INGREDIENTS = re.compile(
-    r"[,;]? (?:and|together with|in admixture with),? (?:\(?[b-d]\) )?(?:an?|at least 1|1 or more) "
-    r"(?:[\w-]+ ){0,4}(?:carrier|excipient|diluent|agent|adjuvant|vehicle)\b[^;{]*$"
+AS_BEFORE = re.compile(
+    r"(?:each |all )?(?:as|the same as) (?:previously |hereinbefore )?(?:defined|described|set forth|recited|in|claimed)\b"
 )
-PROVISO = re.compile(
-    r"\b(?:provided,? (?:however,? |further )?that|with the provisos? that|with the exception of"
-    r"|except(?:ing)? (?:that|for)|excluding)\b:?"
-)
-CONDITION_START = (
-    r"(?:(?:when|if) |(?:at least|at most|no more than|not more than|only|exactly) \d+ of |(?:\d+|none"
-    r"|neither) of |both )"
-)
-SUBSTITUTION_RULE = re.compile(
-    r"\b(?:the |each |said )?(?:optional )?substitu(?:tion|ents?) (?:in|on|of|for) (?:any of |each of "
-    r"|each )?the (?:defined |said )?(?:optionally )?substituted groups? (?:is"
-    r"|are)(?: substitution)?(?: at 1 or more (?:available )?positions by)?(?: 1 or more)?(?: suitable)?(?: groups)? "
-)
-BOND_NOTE = re.compile(
-    r"(?:[-=~]+|the (?:dashed|dotted|broken) (?:line|bond)|\{\?\})? ?(?:represents|is|denotes|indicates) "
-    r"(?:either )?(?:a single (?:bond )?or (?:a )?double bond|an optional double bond)"
-)
-LEFT_OVER = re.compile(
-    r"^(?:[\s,;:.]|and/or\b|and\b|or\b|wherein\b|where\b|in which\b|with\b)+|(?:[\s,;:.]|\band/or|\band|\bor"
-    r"|\bwherein|\bwhere|\bin which|\bwith|\balternatively)+$"
-)
-ENGLISH = re.compile(r"\b(the|of|is|wherein|compound|and|or)\b", re.IGNORECASE)
-STRUCTURAL = re.compile(
-    r"substitu|alk|aryl|cycl|\bring\b|carbon atoms|\bnot\b|other than|configuration|\bcompound (?:is|has)\b|group"
-)
-DEPENDENT_COMPOUND = re.compile(
-    r"(?:An?|The) compounds? .*?\bclaims?\b(?: \d+(?:(?:,? (?:to|or|and) |-|, ?)\d+)*)?(.*?)(?: for use\b.*)?$"
-)
-FRAMING = re.compile(
-    r"\b(?:the|and|wherein|which|that|said|compounds?|has|having|represented|following|general|structur\w+|formula\w*"
-    r"|selected|chosen|from|group|consisting|[IVX]+[a-z]?)\b",
-    re.IGNORECASE,
-)
-NAMED_COMPOUND = re.compile(
-    r"[A-Za-z(\[\d][^\s;:]*(?:yl|oxy|oro|ino|\d-)[^\s;:]{6,}(?: (?:acid|ester|[a-z]+(?:ide|ate)))*"
-)
+BRACKET = re.compile(r"(?<=[\s,])[(\[](?:(?:wherein|where|in which|in the formula),?:? )*")
+DEEPEST_BRACKETS = 8
 
 
 @dataclass
-class _Start:
+class Statement:
     position: int
     kind: str  # definition, join or proviso
     names: tuple[str, ...] = ()
-    body: int = 0
+    body: int = 0  # where a definition's right-hand side begins
+    text: str = ""  # all of it, up to the next statement
+    lead: str = ""  # the last words before it
+
+    @property
+    def value(self) -> str:
+        return self.text[self.body - self.position :]
+
+    @property
+    def follows_or(self) -> bool:
+        return bool(re.search(r"(?:\bor|\balternatively),? ?(?:wherein,? |in which )?(?:\(?\w{1,3}\) )?$", self.lead))
 
 
-def split_claims(text: str) -> Iterator[tuple[int, str]]:
-    """Each claim's number and text. Cancelled claims are left out. Claims with no numbers are counted from 1."""
-    starts, last = [], 0
-    for match in CLAIM_NUMBER.finditer(text):
-        opens_claim = re.match(
-            r"(An?|The|Use|Compounds?|Method|Process|Pharmaceutical)\b|\((cancel|delet)",
-            text[match.end() :],
-            re.IGNORECASE,
-        )
-        if int(match[1]) == last + 1 or (int(match[1]) > last and opens_claim):
-            starts.append(match)
-            last = int(match[2] or match[1])
-    if not starts and text.strip():
-        yield from enumerate(UNNUMBERED_CLAIM.split(text), 1)
-    for start, following in zip(starts, [*starts[1:], None], strict=False):
-        marks = PAGE_MARK.findall(text, 0, start.end())
-        body = text[start.end() : following.start() if following else None]
-        if not re.match(r"\((cancell?ed|deleted)", body, re.IGNORECASE):
-            yield int(start[1]), "".join(f"§{page}§ " for page in marks[-1:]) + body
-
-
-def read_claim(number: int, marked: str, inherited: set[str]) -> Claim:
-    """`inherited` are the variables of the claims before it."""
-    marked = re.sub(r"(§\d+§\s*)+$", "", marked.strip())
-    marked = re.sub(
-        rf",\n(?={NAME} (?:is|represents) |when |both )", ";\n", marked
-    )  # a line of its own is a new statement
-    pages = [
-        (len(tidy(PAGE_MARK.sub("", marked[: mark.start()]))), int(mark[1])) for mark in PAGE_MARK.finditer(marked)
-    ]
-    text = tidy(PAGE_MARK.sub("", marked))
-    claim = Claim(number=number, pages=sorted({page for _, page in pages}), text=printed(text))
-    claim.depends_on = _dependencies(text, number)
-    claim.forms = [form for form, pattern in FORM_WORDS.items() if re.search(pattern, text)]
-    bond_note = BOND_NOTE.search(text)
-    for pattern in (FORMS_PHRASE, OTHER_INGREDIENTS, BOND_NOTE):
-        text = pattern.sub(lambda match: ";".ljust(len(match[0])), text)  # the same length, so that pages stay in step
-    starts = _starts(text)
-    _read_preamble(claim, text[: starts[0].position if starts else None], inherited)
-    if not re.search(r"[^\W\d]{2}", DRAWING.sub("", text)):
-        return claim  # a drawing alone
-    if len(ENGLISH.findall(DRAWING.sub("", text))) < 2 or re.search(
-        r"[\u3040-\u9fff\uac00-\ud7af]|\b(worin|wobei|dans laquelle)\b", text
-    ):
-        claim.doubts.append("the claim is not in English; pass a translation as text")
-        claim.unparsed, claim.compounds = [claim.text], []
-        return claim
-    _read_statements(claim, text, starts, pages)
-    if claim.core:
-        claim.unparsed += [bond_note[0].strip()] if bond_note and "~" not in claim.core else []
-        claim.doubts += _cross_check(claim)
-    return claim
-
-
-def _read_statements(claim: Claim, text: str, starts: list[_Start], pages: list[tuple[int, int]]) -> None:
-    ends = [start.position for start in starts[1:]] + [len(text)]
-    joined_by_or = [bool(re.search(r"\bor,? ?(wherein )?$", text[: start.position])) for start in starts] + [False]
-    either: list[str] = []
-    for place, (start, end) in enumerate(zip(starts, ends, strict=False)):
-        page = next((page for position, page in reversed(pages) if position <= start.position), None)
-        whole = _trimmed(text[start.position : end])
-        if start.kind != "definition":
-            (claim.joins if start.kind == "join" else claim.provisos).append(Words(text=whole, page=page))
-        elif (
-            claim.depends_on
-            and not claim.core
-            and all(other.kind == "definition" for other in starts)
-            and all(joined_by_or[1:-1])
-            and len(starts) > 1
-        ):
-            either.append(whole)  # "m is 0 and/or n is 1" narrows neither variable; it asks that one of the two holds
-        else:
-            for name in start.names:
-                if name in claim.variables:  # given twice: as alternatives, or by a misreading
-                    claim.unparsed.append(f"or {whole}")
-                claim.variables.setdefault(name, Words(text=_trimmed(text[start.body : end]) or "?", page=page))
-            if place and joined_by_or[place] and starts[place - 1].kind == "definition":
-                claim.unparsed.append(f"or {_trimmed(text[starts[place - 1].position : end])}")
-    claim.provisos += [Words(text=" or ".join(either), page=claim.pages[0] if claim.pages else None)] if either else []
-
-
-def _cross_check(claim: Claim) -> list[str]:
-    """A variable that is defined but used nowhere means that the formula, or the text, was misread."""
-    uses = [claim.core or "", *claim.other_cores, *(words.text for words in claim.joins + claim.provisos)]
-    for name in claim.variables.keys() - {SUBSTITUENT}:
-        others = [words.text for other, words in claim.variables.items() if other != name]
-        pattern = rf"(?<![a-z]){re.escape(name)}(?![a-z])" if name.islower() else re.escape(name) + r"(?![a-z\d'])"
-        if not re.search(pattern, " ".join(uses + others)):
-            return [f"{name} is defined, but is in neither the formula nor another definition; check `core`"]
-    return []
-
-
-def _trimmed(text: str) -> str:
-    return printed(re.sub(r";(?: ;)+", ";", LEFT_OVER.sub("", " ".join(text.split()))))
-
-
-def _dependencies(text: str, number: int) -> list[int]:
-    found = [
-        range(1, number) if match[2] else numbers_in(match[1].replace("through", "to").replace("claim ", ""))
-        for match in DEPENDENCY.finditer(text)
-    ]
-    return sorted({other for numbers in found for other in numbers if 0 < other < number})
-
-
-def _starts(text: str) -> list[_Start]:
-    phrases, starts, resume = Phrases(), [], 0
-    masked = DRAWING.sub(lambda match: "#" * len(match[0]), text)
-    opening = re.compile(
-        rf"(?P<proviso>{PROVISO.pattern})|(?P<rule>{SUBSTITUTION_RULE.pattern})|(?<![\w'(=-])(?P<condition>{CONDITION_START})?(?P<subject>{phrases.subject.pattern})"
-    )
-    position = 0
-    while match := opening.search(masked, position):
-        position = match.end()
-        if match.start() < resume and not match["proviso"]:
-            continue
-        join = JOIN_VERB.match(masked, match.end()) if match["subject"] else None
-        verb = DEFINING_VERB.match(masked, match.end()) if match["subject"] else None
-        negative = verb and re.match(r"(not|other than)\b", masked[verb.end() :])
-        if match["proviso"] or (match["condition"] and match["condition"] != "both " and (verb or join)) or negative:
-            starts.append(_Start(match.start(), "proviso"))
-            ends = re.compile(r";|$" if match["proviso"] else r";|$|,? (?:and )?(?=when |if )").search(
-                masked, match.end()
+def statements_in(text: str) -> tuple[str, list[Statement]]:
+    """The preamble, and the statements. Those in brackets come after the statement that holds them."""
+    segments = list(_segments(text, 0))
+    found: list[Statement] = []
+    preamble = text
+    for rank, segment in enumerate(segments):
+        starts = _starts(segment)
+        for start, end in zip(starts, [*(other.position for other in starts[1:]), len(segment)], strict=False):
+            start.text, start.lead = (
+                segment[start.position : end],
+                segment[max(start.position - 40, 0) : start.position],
             )
-            resume = ends.start() if ends else len(text)
-        elif match["rule"]:
-            starts.append(_Start(match.start(), "definition", (SUBSTITUENT,), match.end()))
-        elif join and (len(phrases.names(match["subject"])) > 1 or re.search(r"\b2 ", match["subject"])):
-            starts.append(_Start(match.start(), "join"))
-            position = join.end()
-        elif (
-            verb
-            and not re.search(r"\b(of|for|in|by|with) $", masked[: match.start()].replace("; with ", ""))
-            or (verb and verb[0].strip().startswith("being"))
-        ):
-            names, begin = phrases.names(match["subject"]), match.start()
-            if re.match(r"(?:optionally |further |may be |be )*substituted (with|by)", masked[verb.end() :]):
-                continue  # "R1 is optionally substituted with" adds to the definition before it
-            if (
-                len(names) > 1
-                and re.match(r" (is|represents|denotes)\b", verb[0])
-                and not re.match("each|any", match["subject"])
-            ):
-                names, begin = names[-1:], match.start() + match["subject"].rindex(names[-1])
-            starts.append(_Start(begin, "definition", names, verb.end()))
-            position = verb.end()
+        if not rank:
+            preamble = segment[: starts[0].position if starts else None]
+        found += (statement for start in starts for statement in _with_join_apart(start))
+    return preamble, found
+
+
+def _with_join_apart(statement: Statement) -> list[Statement]:
+    """In "R1 and R2 are H or, with the nitrogen, form a ring", the join has no subject of its own."""
+    for word in (
+        re.finditer(r"\bor(?: (?:they|both|these))?(?=[, ])", statement.text) if len(statement.names) > 1 else ()
+    ):
+        if verb := JOIN_VERB.match(statement.text, word.end()):
+            subject, position = " and ".join(statement.names), statement.position + word.start()
+            join = Statement(
+                position, "join", (), position + len(subject + verb[0]), subject + statement.text[word.end() :], "or "
+            )
+            return [replace(statement, text=statement.text[: word.start()]), join]
+    return [statement]
+
+
+def _segments(text: str, depth: int) -> Iterator[str]:
+    """The text without its bracketed statements, then each of those, with every word in its old position."""
+    masked, inner, position = _masked(text), [], 0
+    while depth < DEEPEST_BRACKETS and (match := BRACKET.search(masked, position)):
+        position = match.end()
+        subject = Phrases().subject.match(f"{masked[: position - 1]} {masked[position:]}", position)
+        end = subject and _closing(masked, match.start())
+        verb = subject and (DEFINING_VERB.match(masked, subject.end()) or JOIN_VERB.match(masked, subject.end()))
+        if verb and end and not ADDS_TO_A_DEFINITION.match(masked, verb.end()):
+            inner.append(" " * position + text[position:end])
+            text, position = text[: match.start()] + " " * (end + 1 - match.start()) + text[end + 1 :], end
+    yield text
+    for segment in inner:
+        yield from _segments(segment, depth + 1)
+
+
+def _closing(text: str, start: int) -> int | None:
+    depth = 0
+    for bracket in re.compile(r"[()\[\]]").finditer(text, start):
+        depth += 1 if bracket[0] in "([" else -1
+        if not depth:
+            return bracket.start()
+    return None
+
+
+def _masked(text: str) -> str:
+    return DRAWING.sub(lambda match: "#" * len(match[0]), text)
+
+
+def _starts(text: str) -> list[Statement]:
+    masked, starts = _masked(text), list[Statement]()
+    position, quiet_until, in_provisos, defined = 0, 0, False, set[str]()
+    while match := OPENING.search(masked, position):
+        position = max(match.end(), position + 1)
+        if match.start() < quiet_until and not match["proviso"]:
+            continue
+        start = _statement(match, masked)
+        if isinstance(start, int):
+            position = start
+            continue
+        if in_provisos and start.kind == "definition" and defined >= set(start.names):
+            start.kind = "proviso"
+        starts.append(start)
+        position = max(position, start.body)
+        defined.update(start.names)
+        if start.kind == "proviso":
+            in_provisos = in_provisos or bool(match["proviso"])
+            quiet_until = _proviso_end(masked, match, defined)
     return starts
 
 
-def _says_more(words: str) -> bool:
-    return bool(re.search(r"[A-Za-z]{3}", FRAMING.sub("", words)))
-
-
-def _listed_names(words: str, has_drawings: bool) -> list[str]:
-    """Words in a list of compounds that are no systematic name may name one too, so they stay, marked as doubtful."""
-    words = re.sub(
-        r"(?<=\d) ,(?=\d)|(?<=[-,]) (?=\d+[-,a-z]|[a-z]+[-\d])|\[\d+\]", lambda match: "," * ("," in match[0]), words
+def _proviso_end(text: str, match: re.Match[str], defined: set[str]) -> int:
+    """At a semicolon, at the next "when", or at the first definition of a variable after its own verbs."""
+    ending = re.compile(r";|$" if match["proviso"] else r";|$|,? (?:and |or )?(?:\(?\w{1,3}\) )?(?=when |if )").search(
+        text, match.end()
     )
-    names = [name for name in NAMED_COMPOUND.findall(words) if re.search(r"\d", name)]
-    rest = NAMED_COMPOUND.sub(lambda match: "" if match[0] in names else match[0], words)
-    unread = [f"? {_trimmed(rest)}"] if (names or has_drawings) and _says_more(rest) else []
-    return [name.rstrip(",.") for name in names] + unread
-
-
-def _read_preamble(claim: Claim, text: str, inherited: set[str]) -> None:
-    """Takes the formulas and the listed compounds."""
-    cores: list[str] = []
-    for drawing in (found[1:-1].strip() for found in DRAWING.findall(text)):
-        cxsmiles, _, doubt = drawing.partition(" ??")
-        try:
-            structure = read_cxsmiles(cxsmiles)
-        except NotationError:
-            claim.doubts.append(
-                "a drawing is missing or could not be read"
-                if drawing == "?"
-                else f"{{{drawing}}} is not valid CXSMILES"
-            )
-            continue
-        generic = set(structure.labels().values()) - {ATTACHMENT} or structure.repeats
-        (cores if generic else claim.compounds).append(cxsmiles if generic or not doubt else f"? {cxsmiles}")
-        claim.doubts += [
-            f"the formula was read with low confidence ({doubt.strip()}); check `core` against the page"
-        ] * bool(doubt and generic)
-    claim.core, claim.other_cores = next(iter(cores), None), cores[1:]
-    words = DRAWING.sub(" ", text)
-    if listing := re.search(
-        r"\b(?:selected|chosen) from\b|\bcompound is\b|\bwhich is\b|\bnamely\b|\bcompound,? (?=\S*\d-)", words
+    end = ending.start() if ending else len(text)
+    conditional = bool(re.match("when|if", match[0]))
+    for rank, other in enumerate(
+        re.compile(rf"(?:,|,? and|,? wherein) ({NAME})(?:(?:,| and|, and) {NAME})* (?:is|are|represents?) ").finditer(
+            text, match.end(), end
+        )
     ):
-        claim.compounds += _listed_names(words[listing.end() :], bool(claim.compounds))
-        words = words[: listing.start()] if claim.compounds else words
-    limit = re.search(r"\b(wherein|in which|characteri[sz]ed)\b(.*)", words)
+        if not match["proviso"] and other[1] not in defined and not (conditional and rank == 0):
+            return other.start()
+    return end
+
+
+def _statement(match: re.Match[str], text: str) -> Statement | int:
+    """The statement that begins here, or else where to search on."""
+    if match["proviso"] or match["sum"]:
+        return Statement(match.start(), "proviso")
+    if match["rule"]:
+        return Statement(match.start(), "definition", (SUBSTITUENT,), match.end())
+    names, subject, before = (
+        Phrases().names(match["subject"]),
+        match["subject"],
+        text[max(match.start() - 24, 0) : match.start()],
+    )
+    join, verb = JOIN_VERB.match(text, match.end()), DEFINING_VERB.match(text, match.end())
+    if not names or not (join or verb or re.match(r" (cannot|must|does not|do not)\b", text[match.end() :])):
+        return match.end()
+    is_pair = len(names) > 1 or re.search(r"\b2 |adjacent|pair|geminal|vicinal", match[0])
+    # The first name may be the last entry of the list before: "R3 is H or R5, R4 is ...".
+    first = re.match(rf"(?:\d |each )?{NAME}(?: groups?| substituents?)?(?:,(?: and| or)?| and| or) ", match[0])
+    ends_list = re.search(r"\b(with|by|from|is|are|\d|more)(?<!; with) $", before) or (
+        re.search(r"[^,;] or $", before) and not join and first and "," in first[0]
+    )
     if (
-        limit
-        and (STRUCTURAL.search(limit[2]) or inherited & set(re.findall(r"[\w']+", limit[2])))
-        and not re.search(r"formula|structure", limit[2])
+        first
+        and not (verb and "being" in verb[0])
+        and (ends_list or (len(names) > 1 and names[0] in names[1:] and not join))
     ):
-        claim.unparsed.append(_trimmed(limit[2]))
-    elif (
-        not cores
-        and not claim.compounds
-        and claim.depends_on
-        and re.search(r"\b(having|has|of|by) (the )?(following )?(structur|formula)", words)
-        and not re.search(r"(?i)formula \(?(I|1)\)?\W", words)
+        return match.start() + first.end()
+    if join and is_pair and not re.match("when|if", match[0]) and " not " not in join[0]:
+        return Statement(match.start(), "join", body=join.end())
+    negative = not verb or re.match(
+        r"((selected from )?any (1 )?of (groups of )?the following (cases|combinations|\(\w+\), )|not|other than|never|different|the same(?! or| as (def|in))|only)(?![a-z])",
+        text[verb.end() :],
+    )
+    if match["condition"] or (negative and (not join or " not " in join[0])):
+        return Statement(match.start(), "proviso")
+    named_in_passing = re.search(r"\b(of|for|in|by|with|on|to|at|than|as) $", before.replace("; with ", ""))
+    if not verb or (named_in_passing and "being" not in verb[0]) or ADDS_TO_A_DEFINITION.match(text, verb.end()):
+        return match.end()
+    if (
+        len(names) > 1
+        and " or " in subject
+        and not re.search("each|independently", subject + verb[0])
+        and first
+        and not re.search(r"(wherein|[;:]),? $", before)
     ):
-        claim.doubts.append("the claim's own formula was not found")
-    elif (rest := DEPENDENT_COMPOUND.match(words)) and _says_more(rest[1]):
-        claim.unparsed.append(_trimmed(rest[1]))
+        return match.start() + first.end()
+    if " or " in subject and not re.search("each|independently", subject + verb[0]):
+        return Statement(match.start(), "proviso")  # "R1 or R2 is halo"
+    singular = re.match(r" (is|represents|denotes)\b(?! each| independently)", verb[0]) and not re.match(
+        "each|any", subject
+    )
+    if len(names) > 1 and singular and first and not re.search(r"(wherein|which|[;:]|; and),? $|^\s*$", before):
+        return match.start() + first.end()
+    return Statement(match.start(), "definition", names, verb.end())

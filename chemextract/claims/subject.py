@@ -22,6 +22,7 @@ class Site(NamedTuple):
 
 
 NOTHING = Site(frozenset(), ())
+PLAIN_BOND = Site(frozenset(), ((-1, -1),) * 2)
 
 
 class OutOfTime(Exception):
@@ -50,6 +51,7 @@ class Subject:
         self.pi = [sum(around.values()) - len(around) for around in self.neighbours]
         self.ring_atoms = {a for a, _ in self.ring_bonds}
         self.whole = Site(frozenset(range(len(atoms))), ())
+        self._beyond: dict[tuple[int, int], Site] = {}
         self._matches: dict[int, tuple[Chem.Mol, tuple[tuple[int, ...], ...]]] = {}
 
     def matches(self, query: Chem.Mol) -> tuple[tuple[int, ...], ...]:
@@ -81,7 +83,20 @@ class Subject:
         """The part of `site` past a bond that is in no ring."""
         if inner in site.stubs:
             return Site(frozenset((inner,)), ((outer, inner),), frozenset((inner,)))
-        return self._grown(inner, set(site.atoms - site.stubs - {outer}), frozenset((outer,)), site)
+        whole = len(site.bonds) < 2 and not site.stubs
+        if whole and (outer, inner) in self._beyond:
+            return self._beyond[outer, inner]
+        part = self._grown(inner, set(site.atoms - site.stubs - {outer}), frozenset((outer,)), site)
+        if whole and not any(root in part.atoms for _, root in site.bonds):  # then the site's own edge cut nothing off
+            self._beyond[outer, inner] = part
+        return part
+
+    def cuttable(self, site: Site) -> Iterator[tuple[int, int]]:
+        """The bonds within it that are in no ring, or lead to a stub."""
+        for a in site.atoms - site.stubs:
+            for b in self.neighbours[a]:
+                if b in site.stubs or (b in site.atoms and (a, b) not in self.ring_bonds):
+                    yield a, b
 
     def _grown(self, first: int, free: set[int], skeleton: frozenset[int], site: Site) -> Site:
         free.remove(first)
@@ -111,6 +126,12 @@ class Subject:
                 yield list(system)
             if len(system) < MOST_RINGS:
                 systems += [larger for ring in rings if ring & atoms and (larger := system | {ring}) not in systems]
+
+    def ring_degree(self, atom: int) -> int:
+        return sum((atom, other) in self.ring_bonds for other in self.neighbours[atom])
+
+    def canonical(self, site: Site) -> str:
+        return str(Chem.MolToSmiles(Chem.MolFromSmiles(self.spelled(site), sanitize=False))) if site.atoms else "H"
 
     def in_ring_within(self, atom: int, site: Site) -> bool:
         return any(atom in ring and ring <= site.atoms for ring in self.rings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from chemextract.chem.structure import ATTACHMENT, Structure
 
@@ -35,8 +36,15 @@ class Variant:
     choices: tuple[tuple[str, int | str], ...] = ()  # such as ("n", 2) or ("R1", "double bond")
     doubts: tuple[str, ...] = field(default=())
 
+    @cached_property
+    def _around(self) -> dict[int, list[int]]:
+        around: dict[int, list[int]] = {atom: [] for atom in self.atoms}
+        for a, b in self.bonds:
+            around[a].append(b)
+        return around
+
     def neighbours(self, atom: int) -> list[int]:
-        return [b for a, b in self.bonds if a == atom]
+        return self._around[atom]
 
     def reach(self, start: int, barred: Callable[[int, int], bool] = lambda a, b: False) -> list[int]:
         found = [start]
@@ -45,7 +53,11 @@ class Variant:
         return found
 
     def in_ring(self, a: int, b: int) -> bool:
-        return b in self.reach(a, lambda x, y: {x, y} == {a, b})
+        ends = min(len(self.neighbours(a)), len(self.neighbours(b))) < 2
+        return not ends and b in self.reach(a, lambda x, y: {x, y} == {a, b})
+
+    def choosing(self, name: str, value: int | str) -> "Variant":
+        return replace(self, choices=(*self.choices, (name, value)))
 
     def edited(
         self, remove: frozenset[int] = frozenset(), bonds: dict[tuple[int, int], int] | None = None
@@ -85,7 +97,11 @@ def variant_of(structure: Structure) -> Variant:
     for end, ring in structure.positions.items():
         whole = next((repeat for repeat in repeats if repeat[0] - {end} == set(variant.reach(end)) - {end}), None)
         repeats = [repeat for repeat in repeats if repeat is not whole]
-        floating.append(Floating(end, ring, whole[1] if whole else None))
+        if len(ring) == 1:  # on an abstract ring, where any position is meant anyway
+            repeats += [(whole[0] - {end}, whole[1])] if whole else []
+            variant = variant.edited(frozenset((end,)), {(variant.neighbours(end)[0], min(ring)): 1})
+        else:
+            floating.append(Floating(end, ring, whole[1] if whole else None))
     return replace(variant, floating=tuple(floating), repeats=tuple(sorted(repeats, key=lambda repeat: len(repeat[0]))))
 
 

@@ -8,19 +8,20 @@ from typing import Literal
 
 from rdkit import Chem, rdBase
 
+from chemextract.claims.cores import Core
 from chemextract.claims.fits import Binding, Fit, Miss
 from chemextract.claims.forms import Form, forms_of
 from chemextract.claims.matching import Matcher
 from chemextract.claims.model import Value
 from chemextract.claims.opsin import name_to_smiles
-from chemextract.claims.scope import Core, Scope
+from chemextract.claims.scope import Scope
 from chemextract.claims.stereo import stereo_agrees
 from chemextract.claims.subject import OutOfTime, Site
+from chemextract.claims.vocabulary import UNNAMED
 
-SEARCH_SECONDS = 0.8
+SEARCH_SECONDS = 0.8  # of the thread's own time, so that a busy machine gives the same verdicts
 EXPLAINING_SECONDS = 0.05  # the verdict is settled by then; this only buys a better reason
 NO_CORE = "the molecule does not contain the formula's core"
-CLEAVABLE = Chem.MolFromSmarts("[$(C(=O)[OX2][#6]),$(P(=O)O),$([#7+;!$(N=O)][O-]),$(C(=O)[NX3])]")
 Verdict = Literal["covered", "not_covered", "undetermined"]
 RANK = {"not_covered": 0, "undetermined": 1, "covered": 2}
 
@@ -35,7 +36,9 @@ class Outcome:
 
 def decide(scopes: list[Scope], mol: Chem.Mol, forms: list[Form] | None = None) -> Outcome:
     """A multiply dependent claim has several scopes, and covers what any of them covers."""
-    forms, deadline = forms or forms_of(mol), time.monotonic() + SEARCH_SECONDS
+    for scope in scopes:
+        scope.compile_formulas()
+    forms, deadline = forms or forms_of(mol), time.thread_time() + SEARCH_SECONDS
     try:
         return _best(_decide(scope, forms, deadline) for scope in scopes)
     except OutOfTime:
@@ -52,13 +55,13 @@ def _best(outcomes: Iterator[Outcome]) -> Outcome:
 
 
 def _decide(scope: Scope, forms: list[Form], deadline: float) -> Outcome:
-    inherited = _decide(scope.parent, forms, deadline) if scope.parent else None
-    if inherited and inherited.verdict == "not_covered":
-        return inherited
-    if scope.doubts:
-        return Outcome("undetermined", scope.doubts[0])
-    outcome = _best(outcome for form in forms for outcome in _outcomes(scope, form, deadline))
+    outcome = Outcome("undetermined", scope.doubts[0]) if scope.doubts else None
+    outcome = outcome or _best(outcome for form in forms for outcome in _outcomes(scope, form, deadline))
     if outcome.verdict != "not_covered":
+        named = outcome.verdict == "covered" and not scope.formulas  # the claim itself names it
+        inherited = _decide(scope.parent, forms, deadline) if scope.parent and not named else None
+        if inherited and inherited.verdict == "not_covered":
+            return inherited
         listed = [_same_compound(compound, forms[0].mol) for compound in scope.excluded]
         if True in listed:
             return Outcome("not_covered", "the claim excludes this compound")
@@ -84,32 +87,40 @@ def _outcomes(scope: Scope, form: Form, deadline: float) -> Iterator[Outcome]:
         else:
             yield Outcome("not_covered", "it is none of the listed compounds")
     for core in scope.cores:
-        if not all(form.mol.HasSubstructMatch(query) for query in core.needed):
+        if not core.is_in(form.mol):
             continue
         matcher = Matcher(form.subject, scope.vocabulary, deadline)
         outcome = _search(scope, core, form, matcher)
         if outcome:
             yield outcome
-        for other in form.tautomers if _hydrogen_matters(core, form, matcher) else ():
+        for other in form.tautomers if _hydrogen_matters(core, form) else ():
             found = _search(scope, core, other, Matcher(other.subject, scope.vocabulary, deadline))
             yield from [found] if found and found.verdict != "not_covered" else []
-        if core.unsupported:
-            yield Outcome("undetermined", core.unsupported)
+        if gap := next((gap for gap in core.gaps if gap.concerns(form.subject)), None):
+            yield Outcome("undetermined", gap.reason)
         elif form.mol.GetNumAtoms() > scope.vocabulary.longest_searched + sum(
             query.GetNumAtoms() for query in core.needed
         ):
             yield Outcome(
                 "undetermined", f"repeats of more than {scope.vocabulary.longest_searched} units were not searched"
             )
-        elif "derivatives" in scope.forms and form.mol.HasSubstructMatch(CLEAVABLE):
-            yield Outcome(
-                "undetermined", "it has the core, and may be a prodrug, ester or N-oxide of a claimed compound"
-            )
+        elif "derivatives" in scope.forms and (parent := _claimed_parent(scope, core, form, deadline)):
+            yield Outcome("undetermined", f"it may be a prodrug, ester or N-oxide of {parent}, which fits the formula")
         elif not outcome:
             yield Outcome("not_covered", _nearest_miss(scope, core, matcher))
 
 
-def _hydrogen_matters(core: Core, form: Form, matcher: Matcher) -> bool:
+def _claimed_parent(scope: Scope, core: Core, form: Form, deadline: float) -> str | None:
+    for other in form.released(core.is_in):
+        if time.thread_time() > deadline:
+            raise OutOfTime
+        found = _search(scope, core, other, Matcher(other.subject, scope.vocabulary, deadline))
+        if found and found.verdict != "not_covered":
+            return str(Chem.MolToSmiles(other.mol))
+    return None
+
+
+def _hydrogen_matters(core: Core, form: Form) -> bool:
     return any(form.subject.matches(piece.query) for piece, _ in core.variants)
 
 
@@ -125,7 +136,10 @@ def _search(scope: Scope, core: Core, form: Form, matcher: Matcher) -> Outcome |
             ]
             if "stereoisomers" not in scope.forms:
                 checks.append(
-                    (stereo_agrees(core.structure, fit, form.mol), "the stereochemistry drawn in the formula")
+                    (
+                        stereo_agrees(core.structure, fit, form.mol, not scope.from_page),
+                        "the stereochemistry drawn in the formula",
+                    )
                 )
             failed = [what for answer, what in checks if answer is False]
             doubts = [
@@ -155,7 +169,8 @@ def _explained(fit: Fit, form: Form) -> Outcome:
     smiles = Chem.MolToSmiles(form.mol)
     order = list(form.mol.GetPropsAsDict(True, True)["_smilesAtomOutputOrder"])
     assignment: dict[str, Value] = {}
-    for name, value, by in sorted(fit.bindings, key=lambda binding: binding.name):
+    bindings = (binding for binding in fit.bindings if not binding.name.startswith(UNNAMED))
+    for name, value, by in sorted(bindings, key=lambda binding: binding.name):
         atoms = sorted(order.index(atom) for atom in value.atoms) if isinstance(value, Site) else []
         spelled = form.subject.spelled(value) if isinstance(value, Site) else str(value)
         key = next(key for number in range(1, 999) if (key := name + f" ({number})" * (number > 1)) not in assignment)
@@ -167,7 +182,7 @@ def _explained(fit: Fit, form: Form) -> Outcome:
 
 
 def _nearest_miss(scope: Scope, core: Core, matcher: Matcher) -> str:
-    matcher.deadline = time.monotonic() + EXPLAINING_SECONDS
+    matcher.deadline = time.thread_time() + EXPLAINING_SECONDS
     try:
         for matcher.tolerance in (1, 2):
             fits = (fit for piece, _ in core.variants for fit in matcher.fits(piece, matcher.subject.whole))
@@ -180,7 +195,7 @@ def _nearest_miss(scope: Scope, core: Core, matcher: Matcher) -> str:
 
 def _missed(miss: Miss, scope: Scope, matcher: Matcher) -> str:
     group = matcher.subject.spelled(miss.site)
-    if not miss.name:
+    if not miss.name or miss.name.startswith(UNNAMED):
         return f"the molecule has {group} where the formula allows no such group"
     term = scope.vocabulary.meaning(miss.name)
     failing = next((part for part in getattr(term, "parts", ()) if not matcher.best(part, miss.site)), term)
@@ -190,7 +205,7 @@ def _missed(miss: Miss, scope: Scope, matcher: Matcher) -> str:
 
 
 @cache
-def _listed(compound: str) -> Chem.Mol | None:
+def listed_molecule(compound: str) -> Chem.Mol | None:
     if compound.startswith("?") or "*" in compound:  # a doubtful drawing, or a fragment
         return None
     with rdBase.BlockLogs():
@@ -200,7 +215,7 @@ def _listed(compound: str) -> Chem.Mol | None:
 
 
 def _same_compound(compound: str, mol: Chem.Mol) -> bool | None:
-    listed = _listed(compound)
+    listed = listed_molecule(compound)
     if listed is None:
         return None
     if listed.GetNumHeavyAtoms() != mol.GetNumHeavyAtoms():
@@ -212,3 +227,6 @@ def _same_compound(compound: str, mol: Chem.Mol) -> bool | None:
     if skeleton != other_skeleton:
         return False
     return True if stereo in (other_stereo, "UHFFFAOYSA") else None  # that block means no stereo and no isotopes
+
+
+_listed = listed_molecule  # until corpus/claim_screen.py imports the public name

@@ -9,10 +9,29 @@ from rdkit import Chem, rdBase
 from chemextract.chem import expanded, read_cxsmiles
 from chemextract.chem.labels import read_label
 from chemextract.chem.structure import ATTACHMENT, BOND_TYPES, Structure, labelled_atom
-from chemextract.claims.patterns import Compiler, Unsupported
-from chemextract.claims.terms import MANY, AllOf, Anything, Formula, Numbers, Reference, Term, subterms
+from chemextract.claims.chain_tests import units_of
+from chemextract.claims.patterns import Compiler, Exit, Unsupported
+from chemextract.claims.terms import (
+    MANY,
+    SUBSTITUENT,
+    AllOf,
+    AnyOf,
+    Anything,
+    Chain,
+    Formula,
+    Fused,
+    Numbers,
+    Reference,
+    Rule,
+    Term,
+    alternatives,
+    doubted,
+    subterms,
+    with_rules,
+)
 from chemextract.claims.variants import TooManyVariants, Variant, variant_of, written_out
 
+UNNAMED = "#"
 GUESSED_COUNTS = list(range(13))
 LARGEST_COUNT = 40  # a chain is written out up to this many units
 NEVER = Numbers(values=frozenset())  # matches no group
@@ -25,6 +44,7 @@ class Join:
     names: frozenset[str]  # one name means two of that variable
     term: Term
     words: str = ""
+    spans: frozenset[int] = frozenset()  # 1 if both must be on one atom, 2 if on adjacent atoms
 
 
 @dataclass
@@ -32,12 +52,63 @@ class Vocabulary:
     definitions: dict[str, Term] = field(default_factory=dict)
     joins: list[Join] = field(default_factory=list)
     several: dict[str, range] = field(default_factory=dict)  # variables drawn once that stand for several groups
+    double_bonds: list[frozenset[str]] = field(default_factory=list)  # pairs of variables that may form one
+    drawn_names: frozenset[str] = frozenset()  # the variables of the formula itself
     isotopes: bool = False
     longest_searched: int = MANY  # some count may be larger than this, and was not written out further
     _compiled: dict[tuple[Formula, tuple[int, ...], int], list[tuple[Term, tuple[str, ...]]]] = field(
         default_factory=dict
     )
     _names: dict[Term, frozenset[str]] = field(default_factory=dict)
+    _bridges: dict[Term, list[Term]] = field(default_factory=dict)
+    _derived: dict[Term, Term] = field(default_factory=dict)
+
+    def inherited(self) -> "Vocabulary":
+        """A copy, for a dependent claim to narrow."""
+        return Vocabulary(dict(self.definitions), list(self.joins), dict(self.several), list(self.double_bonds))
+
+    def resolved(self, reference: Reference) -> Term:
+        if reference not in self._derived:
+            self._derived[reference] = with_rules(self.meaning(reference.name), reference.rules)
+        return self._derived[reference]
+
+    def units(self, chain: Chain) -> Term:
+        if chain not in self._derived:
+            self._derived[chain] = units_of(replace(chain, inserts=chain.inserts and self.counted(chain.inserts)))
+        return self._derived[chain]
+
+    def counted(self, rule: Rule) -> Rule:
+        """With the bounds that its `times` variable has in this claim."""
+        if not rule.times:
+            return rule
+        values, doubt = self.counts(rule.times)
+        least, most = min(values, default=MANY) * rule.least, max(values, default=0)
+        skipped = frozenset(range(1, most)) - set(values)
+        return replace(rule, term=doubted(rule.term, doubt), least=least, most=most, times="", skipped=skipped)
+
+    def options(self, name: str) -> list[Term]:
+        """The groups that the narrowest definition of a variable lists, with other variables looked up."""
+        found, seen = list(alternatives(self._narrowest(name))), {name}
+        for option in found:
+            if isinstance(option, Reference) and option.name not in seen:
+                seen.add(option.name)
+                found += alternatives(self._narrowest(option.name))
+        return found
+
+    def _narrowest(self, name: str) -> Term:
+        term = self.meaning(name)
+        return term.parts[-1] if isinstance(term, AllOf) else term
+
+    def surely_allows(self, name: str, option: Term) -> bool:
+        """Whether each claim that defines the variable lists these very words, with no doubt or exception."""
+        term = self.meaning(name)
+        lists = term.parts if isinstance(term, AllOf) and not term.doubt else (term,)
+        return all(_lists(part, option.words) for part in lists)
+
+    def name_for(self, term: Term) -> str:
+        """Makes it a variable, with a name that no claim has."""
+        self.definitions[name := f"{UNNAMED}{id(term)}"] = term
+        return name
 
     def meaning(self, name: str) -> Term:
         if name in self.definitions:
@@ -73,6 +144,16 @@ class Vocabulary:
             self._names[term] = frozenset(part.name for part in subterms(term) if isinstance(part, Reference))
         return self._names[term]
 
+    def bridges_in(self, term: Term) -> list[Term]:
+        if term not in self._bridges:
+            self._bridges[term] = [
+                part
+                for part in alternatives(term)
+                if isinstance(part, Fused)
+                or (isinstance(part, Formula) and re.fullmatch("O.*C.*O", part.text) and not structures_of(part, (1,)))
+            ]
+        return self._bridges[term]
+
     def compiler(self, variant: Variant, **options: Any) -> Compiler:
         return replace(
             Compiler(
@@ -97,21 +178,33 @@ class Vocabulary:
     def _compile(self, formula: Formula, orders: tuple[int, ...], open_ends: int) -> list[tuple[Term, tuple[str, ...]]]:
         trees: list[tuple[Term, tuple[str, ...]]] = []
         every = orders + (1,) * open_ends
-        for structure, ends in _drawn(formula, len(every)) if formula.drawn else _condensed(formula, every):
+        rules = tuple(map(self.counted, formula.rules))
+        found = structures_of(formula, every)
+        if formula.drawn and not found and len(every) > 1:  # "pyridin-2-yl", for a ring that is drawn with more bonds
+            found, rules = structures_of(formula, (1,)), (*rules, *[Rule(Exit(), 1, 1)] * (len(orders) - 1))
+        for structure, ends in found:
             for variant in written_out(variant_of(structure), self.counts):
                 (first,) = variant.neighbours(ends[0])
                 if variant.bonds[ends[0], first] in (0, orders[0]):
                     compiler = self.compiler(
                         variant,
                         meaning=lambda name: formula.holes.get(name) or Reference(name=name),
-                        extra_rules=formula.rules,
+                        extra_rules=rules,
                         hydrogen_ends=frozenset(ends[len(orders) :]),
                     )
                     trees.append((compiler.node(first, ends[0]), variant.doubts))
         return trees
 
 
-SUBSTITUENT = "substituent"  # the name under which a claim's own list for "substituted" is kept
+def _lists(term: Term, words: str) -> bool:
+    return not term.doubt and (
+        any(_lists(option, words) for option in term.options) if isinstance(term, AnyOf) else term.words == words
+    )
+
+
+def structures_of(formula: Formula, orders: tuple[int, ...]) -> list[tuple[Structure, list[int]]]:
+    """Each way to read it with free bonds of these orders, with the atoms that mark their ends."""
+    return _drawn(formula, len(orders)) if formula.drawn else _condensed(formula, orders)
 
 
 def _drawn(formula: Formula, wanted: int) -> list[tuple[Structure, list[int]]]:
@@ -125,7 +218,7 @@ def _condensed(formula: Formula, orders: tuple[int, ...]) -> list[tuple[Structur
     if formula.order not in (None, orders[0]):
         return []
     length, found = len(formula.text), []
-    for places in ((0, length), (length, 0)) if len(orders) == 2 else ((0,) * len(orders),):
+    for places in ((0, length), (length, 0)) if len(orders) == 2 else ((length * formula.from_right,) * len(orders),):
         group = read_label(formula.text, tuple(zip(places, orders, strict=True)))
         if group is None:
             continue

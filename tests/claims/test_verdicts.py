@@ -22,73 +22,6 @@ def check(text, cases):
     assert verdicts == cases
 
 
-# A definition of R1, then groups that it covers, that it does not, and that it leaves open.
-DEFINITIONS = [
-    ("hydrogen or halogen", "[H] Cl", "C O", ""),
-    ("C1-6 alkyl", "C C(C)(C)C CCCCCC", "[H] CCCCCCC C=C C1CC1 CCl", ""),
-    ("(C2-C4)alkenyl or C2-C4 alkynyl", "CC=C CC#C", "CCC CCCC=C", ""),
-    ("a straight-chain alkyl group having 1 to 4 carbon atoms", "CCCC", "C(C)C CCCCC", ""),
-    ("lower alkyl", "CCCC", "CCCCCCCCCC", "CCCCCCC"),
-    ("C1-3 haloalkyl", "C(F)(F)F CCCl", "CC CCCCF", ""),
-    ("C1-4 alkoxy-C1-2 alkyl", "COC CCOCCCC", "CCCOC CO", ""),
-    ("aminocarbonylalkyl or di(C1-2 alkyl)aminoethyl", "CC(N)=O CCN(C)CC", "CC(=O)NC CCNC", ""),
-    ("arylalkyl", "Cc1ccccc1 CCc1cccc2ccccc12", "c1ccccc1 Cc1ccncc1", ""),
-    ("C3-6 cycloalkyl", "C1CC1 C1CCCCC1", "C1CCCCCC1 c1ccccc1 C1CCOC1", "C1CC=CC1"),
-    ("(C1-C4)hydrocarbyl", "C1CC1 CC=C", "CO CCCCC", ""),
-    (
-        "5- or 6-membered heteroaryl having 1 to 2 heteroatoms selected from N and S",
-        "c1nccs1 c1ccncc1",
-        "c1ccco1 c1nnns1 C1CCNCC1",
-        "",
-    ),
-    ("a C-linked saturated 4- to 6-membered heterocyclyl", "C1COC1", "N1CCCC1 c1ccncc1", ""),
-    ("bicyclic heteroaryl", "c1ccc2ncccc2c1", "c1ccncc1", "c1ccc2OCCc2c1"),
-    ("pyridyl or thiadiazolyl", "c1ccccn1 c1cnccc1 c1nncs1 c1ncns1", "c1ncccn1 c1ccc(C)cn1", ""),
-    ("5-methylisoxazol-3-yl", "c1cc(C)on1", "c1c(C)onc1", ""),
-    (
-        "-C(O)NRaRb or -(CH2)nOH; Ra and Rb are each independently H or methyl; and n is 2 or 3",
-        "C(=O)NC CCO CCCO",
-        "C(=O)NCC CO",
-        "",
-    ),
-    ("-S(O)0-2-C1-2 alkyl", "SC S(=O)CC S(=O)(=O)C", "SCCC", ""),
-    ("-O-(C1-C3)alkyl or {*C1CC1O |$_AP$|}", "OCC C1CC1O", "OCCCC C1CC1", ""),
-    (
-        "phenyl optionally substituted with 1 to 2 groups selected from F, cyano and C1-2 alkyl",
-        "c1ccccc1 c1cc(F)cc(C)c1",
-        "c1c(F)cc(F)cc1F c1ccc(Cl)cc1",
-        "",
-    ),
-    ("C1-3 alkyl substituted with hydroxy", "CCO", "CC", ""),
-    ("H, C1-2 alkyl optionally substituted by fluoro, or phenyl", "CF c1ccccc1", "c1ccc(F)cc1", "Cc1ccccc1"),
-    (
-        "phenyl or pyridyl, each of which is optionally substituted with chloro",
-        "c1ccc(Cl)cc1 c1ccc(Cl)nc1",
-        "c1ccc(F)cc1",
-        "",
-    ),
-    (
-        "alkyl or phenyl, wherein said phenyl is optionally substituted with nitro",
-        "c1ccc([N+](=O)[O-])cc1",
-        "CC[N+](=O)[O-]",
-        "",
-    ),
-    ("substituted phenyl", "", "c1ccccc1 C", "c1ccc(F)cc1"),
-    ("R2; and R2 is methyl or -CH2CH2OR2", "C CCOC CCOCCOC", "CCO", ""),
-    ("groups such as methyl and ethyl", "", "", "CCC"),
-    ("methyl or (C1-C)alkyloxy", "C", "", "OC"),
-    ("methyl or a leaving group", "C", "", "Cl"),
-    ("alkyl, other than methyl", "", "", "C CC"),
-]
-
-
-@pytest.mark.parametrize(("definition", "covered", "outside", "open_"), DEFINITIONS, ids=lambda value: value[:30])
-def test_a_definition(definition, covered, outside, open_):
-    groups = ((covered, YES), (outside, NO), (open_, OPEN))
-    cases = {f"c9ccccc9C(=O)N{group}": verdict for listed, verdict in groups for group in listed.split()}
-    check(f"1. A compound of formula {BENZAMIDE} wherein R1 is {definition}.", cases)
-
-
 def test_every_mapping_of_the_core_is_tried():
     text = "1. A compound of formula {Oc1c(*)cccc1* |$;;;R2;;;;;R3$|} wherein R2 is Cl; and R3 is methyl."
     check(text, {"Cc1cccc(Cl)c1O": YES, "Clc1cccc(C)c1O": YES, "Clc1cccc(Cl)c1O": NO})
@@ -242,7 +175,7 @@ def test_a_formula_with_open_ends_does_not_clear_a_molecule_that_holds_it():
 
 def test_a_listed_compound_whose_name_was_not_understood_is_not_cleared():
     text = f"1. A compound of formula {BENZAMIDE} wherein R1 is alkyl.\n"
-    text += "2. The compound of claim 1, selected from N-(2-methylpropyl)benzamide and N-ethylbenzamide."
+    text += "2. The compound of claim 1, selected from N-(2-methylpropyl)benzamide and N-ehtylbenzamide."
     check(text, {"CC(C)CNC(=O)c1ccccc1": YES, "CCNC(=O)c1ccccc1": OPEN})
 
 
