@@ -27,6 +27,7 @@ UNSTABLE_BONDS = (
     {"N", "I"},
 )  # these cost the same
 RARE_BOND_COST = 0.4  # a hydroxylamine or a sulfenate
+SULFINATE_COST = 0.35  # -SO2- is a sulfone, not -S(O)O-
 HYPERVALENT_COST = 0.5  # for sulfur or phosphorus with extra bonds but no oxygen
 SKIPPED_ATOM_COST = 0.02  # a bond belongs to the nearest atom that has room
 OTHER_WAY_COST = 0.3  # for reading against the likelier direction
@@ -157,6 +158,8 @@ def _cost(layout: Layout) -> float:
     for a, b, order in layout.bonds:
         if order == 1 and {sites[a].text, sites[b].text} in ({"O", "N"}, {"O", "S"}) and not {a, b} & oxidised:
             cost += RARE_BOND_COST
+        if order == 1 and {sites[a].text, sites[b].text} == {"O", "S"} and 4 in (used[a], used[b]):
+            cost += SULFINATE_COST
         cost += PEROXIDE_COST * ({sites[a].text, sites[b].text} in UNSTABLE_BONDS)
         if "stub" in (sites[a].kind, sites[b].kind):
             cost += SKIPPED_ATOM_COST * sum(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rdkit import Chem
 
-from chemextract.chem.smiles import parse_skeleton
+from chemextract.chem.smiles import check_length, parse_skeleton
 from chemextract.chem.structure import ABSTRACT_RING, ATTACHMENT, LABEL, Arc, Axis, Repeat, Structure, labelled_atom
 from chemextract.errors import NotationError
 
@@ -19,6 +19,7 @@ RECORD = re.compile(
 
 
 def read_esmiles(text: str) -> Structure:
+    check_length(text)
     smiles, _, records = text.strip().partition(SEPARATOR)
     return _Reader(parse_skeleton(smiles.strip())).read(records)
 

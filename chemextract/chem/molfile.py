@@ -5,17 +5,21 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import rdDepictor
 
 from chemextract.chem.expansion import expanded
-from chemextract.chem.smiles import beyond_cxsmiles, from_rdkit
+from chemextract.chem.smiles import beyond_cxsmiles, check_length, check_size, from_rdkit
 from chemextract.chem.structure import LABEL, Structure, Written
 from chemextract.errors import NotationError
+
+MOST_CHARACTERS = 1_000_000
 
 
 def read_molfile(text: str) -> Structure:
     """V2000 or V3000."""
+    check_length(text, MOST_CHARACTERS)
     with rdBase.BlockLogs():
         mol = Chem.MolFromMolBlock(text, sanitize=False, removeHs=False)
     if mol is None or not mol.GetNumAtoms():
         raise NotationError("not a valid MOL file")
+    check_size(mol)
     return from_rdkit(mol)
 
 
@@ -72,7 +76,7 @@ def _move_onto_ring(mol: Chem.RWMol, end: int, ring: frozenset[int], taken: set[
     centre, first = points[list(ring)].mean(), mol.GetAtomWithIdx(end).GetNeighbors()[0].GetIdx()
     outwards = points[list(edge)].mean() - centre
     turn = outwards / (points[first] - points[end])
-    points[fragment] = (points[fragment] - points[first]) * turn / abs(turn) + centre + outwards * 2.1
+    points[fragment] = (points[fragment] - points[first]) * np.exp(1j * np.angle(turn)) + centre + outwards * 2.1
     points[end] = centre + outwards * 0.4
     mol.GetConformer().SetPositions(np.stack([points.real, points.imag, np.zeros(len(points))], 1))
 

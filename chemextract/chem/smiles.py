@@ -9,19 +9,30 @@ from chemextract.chem.expansion import expanded
 from chemextract.chem.structure import ATTACHMENT, LABEL, Repeat, Structure, Written
 from chemextract.errors import NotationError
 
+MOST_CHARACTERS = 50_000
 MOST_ATOMS = 2000  # RDKit's recursive writers can overflow the stack on much larger chains
+
+
+def check_length(text: str, most: int = MOST_CHARACTERS) -> None:
+    if len(text) > most:
+        raise NotationError(f"the structure has {len(text)} characters; the limit is {most}")
+
+
+def check_size(mol: Chem.Mol) -> None:
+    if mol.GetNumAtoms() > MOST_ATOMS:
+        raise NotationError(f"the structure has {mol.GetNumAtoms()} atoms; the limit is {MOST_ATOMS}")
 
 
 def parse_skeleton(text: str) -> Chem.RWMol:
     """The atoms in the order written, hydrogens included; not yet sanitised."""
+    check_length(text)
     parameters = Chem.SmilesParserParams()
     parameters.sanitize = parameters.removeHs = parameters.parseName = False
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(text, parameters) if text.isascii() else None
     if mol is None or not mol.GetNumAtoms():
         raise NotationError(f"not valid SMILES: {text[:80]!r}")
-    if mol.GetNumAtoms() > MOST_ATOMS:
-        raise NotationError(f"the structure has {mol.GetNumAtoms()} atoms; the limit is {MOST_ATOMS}")
+    check_size(mol)
     return Chem.RWMol(mol)
 
 

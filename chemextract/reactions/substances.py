@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from rdkit import Chem
+from rdkit import Chem, rdBase
 
 from chemextract.chem import Structure, write_cxsmiles
 from chemextract.chem.labels import read_label
@@ -37,7 +37,8 @@ def structure_of(name: str) -> str | None:
     """CXSMILES. A formula is read only if it leaves no valence open."""
     if _key(name) in _known():
         smiles = _known()[_key(name)][1]
-        return smiles and str(Chem.CanonSmiles(smiles))
+        with rdBase.BlockLogs():
+            return smiles and str(Chem.CanonSmiles(smiles))
     text = re.sub(r"^[nist]-(?=Bu|Pr)", lambda prefix: prefix[0][0], name.replace("–", "-"))
     text = re.sub(r"^-*≡-*(.+)|(.+?)-*≡-*$", lambda alkyne: f"{alkyne[1] or alkyne[2]}C≡CH", text)
     group = read_label(text, ()) if FORMULA_LIKE.fullmatch(text) and not CATALYTIC.search(text) else None

@@ -129,7 +129,7 @@ class _Assembler(Draft):
             return labelled_atom("")
         if mark.kind == Node.RIM:
             name = self.take_text_near(mark.xy, 0.3)
-            return labelled_atom(name.best.translate(FLAT) if name else "Cy", abstract_ring=True)
+            return labelled_atom(_ring_name(name) if name else "Cy", abstract_ring=True)
         if len(mark.strokes) == 1 and (mark.kind == Node.ATTACHMENT or self._is_open_end(mark)):
             return labelled_atom(ATTACHMENT)
         return Chem.Atom(6)
@@ -153,12 +153,12 @@ class _Assembler(Draft):
     def _add_brackets(self) -> None:
         units, unpaired = bracketed_units(self.figure)
         if unpaired:
-            self.doubt("a bracket was seen whose partner was not", 0.5)
+            self.doubt("a bracket was seen whose partner was not", 0.02)
         for marks, text in units:
             count, atoms = count_of(text), frozenset(atom for mark in marks for atom in self.atoms[mark])
             self.used_texts += [text] if text else []
             if not count:
-                self.doubt("no count was found beside a pair of brackets", 0.6)
+                self.doubt("no count was found beside a pair of brackets", 0.15)
             self.repeats.append(Repeat(atoms, count))
             ends = [other for mark in marks for other in mark.neighbours() if other not in marks]
             if all(other.kind == Node.VERTEX and other.valence == 1 for other in ends):  # a polymer's open ends
@@ -173,6 +173,12 @@ class _Assembler(Draft):
                 self.doubt(
                     f"a ring is marked {text.best}; the text may define it as something other than what is drawn", 0.7
                 )
+
+
+def _ring_name(text: Text) -> str:
+    """A ring is named by a letter, so an 8 is a B."""
+    names = (reading.translate(FLAT) for reading, _ in text.readings())
+    return next((name for name in names if re.fullmatch(r"[A-Z][A-Za-z\d']*", name)), "Cy")
 
 
 def _mend_wavy_lines(figure: Figure) -> None:

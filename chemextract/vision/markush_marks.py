@@ -17,6 +17,7 @@ from chemextract.vision.vocabulary import Node
 COUNT = re.compile(r"[a-z][0-9']?|\d{1,3}(-\d{1,3})?|[a-z][+-]\d")
 BRACKET_REACH = 0.3  # bond lengths from a bracket's crossing to its bond
 COUNT_REACH = 2.8  # bond lengths from there to the count, which stands at the bracket's foot
+LEAST_COUNT_ODDS = 0.03
 LARGEST_RING = 8
 
 
@@ -105,11 +106,12 @@ def _reachable(start: Mark, cut: tuple[Stroke, ...]) -> list[Mark]:
 
 
 def count_of(text: Text | None) -> str:
-    return (
-        next((flat for reading, _ in text.readings() if COUNT.fullmatch(flat := reading.translate(FLAT).lower())), "")
+    likely = (
+        (reading for reading, odds in text.readings(lambda: LEAST_COUNT_ODDS) if odds > LEAST_COUNT_ODDS)
         if text
-        else ""
+        else ()
     )
+    return next((flat for reading in likely if COUNT.fullmatch(flat := reading.translate(FLAT).lower())), "")
 
 
 def _between(first: Stroke, second: Stroke) -> set[Mark] | None:
@@ -123,7 +125,7 @@ def _between(first: Stroke, second: Stroke) -> set[Mark] | None:
 
 
 def _count_near(figure: Figure, crossing: Floats) -> Text | None:
-    texts = [text for text in figure.loose_texts if COUNT.fullmatch(text.best.translate(FLAT).lower())]
+    texts = [text for text in figure.loose_texts if len(text.best) < 6 and count_of(text)]
     if not texts:
         return None
     offsets = np.array([(text.box[:2] + text.box[2:]) / 2 for text in texts]) - crossing

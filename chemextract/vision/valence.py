@@ -120,7 +120,7 @@ def _stubs(mark: Mark, text: str) -> tuple[Stub, ...]:
 def _meaning(mark: Mark) -> Meaning:
     assert mark.text is not None
     best = Meaning(mark.text.best.translate(FLAT) or "?", None, 0.0, IMPOSSIBLE)
-    for rank, (reading, probability) in enumerate(mark.text.readings(lambda: max(best.score, LEAST_READING_ODDS))):
+    for rank, (reading, probability) in enumerate(mark.text.readings(lambda: max(best.score, LEAST_READING_ODDS))):  # noqa: B023
         if rank == 0:
             # Text that is a label, only not with these bonds, is more likely to have a bond wrong than to be new.
             best.score = max(probability, 0.1) * UNKNOWN_ODDS * (MISFIT_ODDS if read_label(reading) else 1)

@@ -128,3 +128,9 @@ def test_counter_ions_are_told_from_captions():
     assert [Chem.MolToSmiles(read_counter_ion(text)) for text in ("·2HCl", "ClHClH")] == ["Cl.Cl"] * 2
     assert Chem.MolToSmiles(read_counter_ion("Br", charge_wanted=-1)) == "[Br-]"
     assert [read_counter_ion(text) for text in ("I", "(II)", "Example", "12")] == [None] * 4
+
+
+@pytest.mark.parametrize("text", ["SO2", "O2S", "S(O)2", "NHSO2", "CH2SO2", "SO2NH"])
+def test_so2_between_two_bonds_is_a_sulfone(text):
+    group = read_label(text, ((0, 1), (len(text), 1)))
+    assert all(group.mol.GetAtomWithIdx(end).GetSymbol() != "O" for end in group.ends)

@@ -86,6 +86,14 @@ def _group_formula(rng: Random) -> str:
     return rng.choice(("—", "—", "-", "–", "")) + formula("".join(parts)) + names
 
 
+def _lettered(rng: Random) -> str:
+    """Small letters in a script are what a reader most often gets wrong."""
+    letter, number = rng.choice("aaabcccdeeefghiiijjkllmmmnnpqrstuvwxyz"), str(rng.randint(1, 12))
+    script = wording.scripted(rng.choice((letter,) * 5 + (number + letter, letter + number)), rng.choice("^^^_"))
+    forms = ("R{s}",) * 6 + ("(CH_2)_{c}", "(X)_{c}", "S(O)_{c}", "(R^1)_{c}", "“{c}”", "R{s}=H", "R^7={c}")
+    return rng.choice(forms).format(s=script, c=rng.choice("mnpqrstxy"))
+
+
 def _name(rng: Random) -> str:
     def part() -> str:
         locants = ",".join(str(rng.randint(1, 9)) for _ in range(rng.choice((1, 1, 1, 2))))
@@ -108,7 +116,7 @@ def prose_line(real: Sequence[str], rng: Random, length: int = 44) -> str:
         makers: Sequence[Callable[[Random], str]] = (
             lambda rng: _word("claim", rng),
             lambda rng: _word("claim", rng).upper() if rng.random() < 0.3 else _word("claim", rng).capitalize(),
-            lambda rng: wording.variable(rng) if rng.random() < 0.6 else "R^" + rng.choice("abcdefghijklmnpqsxyz"),
+            lambda rng: wording.variable(rng) if rng.random() < 0.6 else _lettered(rng),
             _class_term,
             _group_formula,
             _name,
@@ -119,7 +127,7 @@ def prose_line(real: Sequence[str], rng: Random, length: int = 44) -> str:
         weights = (
             10,
             0.7,
-            rng.choice((2, 7)),
+            rng.choice((3, 10)),
             rng.choice((1, 5)),
             rng.choice((0.5, 6)),
             rng.choice((0, 0, 6)),

@@ -31,10 +31,10 @@ def random_text_style(rng: Random) -> Style:
     return Style(
         font=rng.choice((SERIF, SERIF, SERIF, SANS, SANS, SANS, rng.choice(BUILT_IN), other, other, other)),
         font_size=FONT_PX,
-        script_size=rng.uniform(0.56, 0.8),
+        script_size=rng.uniform(0.52, 0.78),
         script_drop=rng.uniform(0.06, 0.32),
         tracking=rng.choice((0, rng.uniform(-0.045, 0.04))),
-        slant_scripts=rng.random() < 0.3,
+        slant_scripts=rng.random() < 0.4,
     )
 
 

@@ -27,9 +27,9 @@ def variable(rng: Random, mark: str | None = None) -> str:
     stem = rng.choice(["R"] * 22 + [*"XXXXYYYZZZAABLLQQWWGEMVUTJDK", "Ar", "Ar", "Het", "Cy", "Hal", "Alk"])
     number, letter = (
         str(rng.choice((rng.randint(1, 9), rng.randint(1, 9), rng.randint(0, 40)))),
-        rng.choice([*"aaabbbccdefghijkpqstuwxyzABCDLNX", "aa", "cc", "AA", "XA", "Ar", "N", "Y", "Z"]),
+        rng.choice([*"aaaabbbcccddeefghijklpqstuwxyzABCDLNX", "aa", "cc", "AA", "XA", "Ar", "N", "Y", "Z"]),
     )
-    suffix = rng.choices(("", number, letter, number + letter, letter + number), (2.5, 7, 1.7, 1.0, 0.6))[0]
+    suffix = rng.choices(("", number, letter, number + letter, letter + number), (2.5, 6, 2.6, 1.6, 0.6))[0]
     prime = rng.choice(("'", "′", "''", '"', "’")) if rng.random() < 0.08 else ""
     return stem + scripted(suffix, rng.choice(("^", "^", "^", "_", "_", "")) if mark is None else mark) + prime
 
