@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from chemextract.documents import Box
-from chemextract.pages.boxes import area, intersection
+from chemextract.pages.boxes import overlap
 
 COMMAND = str(Path(sys.executable).with_name("chemextract"))
 MOLECULE_SETS = ("uspto", "uob", "clef", "jpo", "usan")
@@ -45,11 +45,6 @@ def recognize_all(images: Sequence[str]) -> list[Row]:
     if len(rows) != len(images):
         raise RuntimeError(done.stderr)
     return rows
-
-
-def overlap(a: Box, b: Box) -> float:
-    shared = area(intersection(a, b))
-    return shared / max(area(a) + area(b) - shared, 1e-9)
 
 
 def matched_boxes(truths: Sequence[Box], found: Sequence[Box]) -> dict[int, int]:

@@ -17,6 +17,12 @@ def share_inside(inner: Box, outer: Box) -> float:
     return area(intersection(inner, outer)) / max(area(inner), 1e-9)
 
 
+def overlap(a: Box, b: Box) -> float:
+    """Intersection over union."""
+    shared = area(intersection(a, b))
+    return shared / max(area(a) + area(b) - shared, 1e-9)
+
+
 def union(boxes: Iterable[Box]) -> Box:
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return min(x0), min(y0), max(x1), max(y1)

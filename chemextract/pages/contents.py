@@ -25,13 +25,17 @@ class Contents:
     lines: list[Word]
 
 
-def contents_of(drawings: list[Drawing], words: list[Word], late: Sequence[Drawing] = ()) -> Contents:
-    """Ids follow the order of `drawings` alone, so that they are the same with and without text or `late` finds."""
-    drawings = [*(drawings[k] for k in reading_order([drawing.box for drawing in drawings])), *late]
+def contents_of(
+    drawings: list[Drawing], words: list[Word], wrong: Sequence[Drawing] = (), late: Sequence[Drawing] = ()
+) -> Contents:
+    """Ids follow the order of `drawings` alone, so that neither the text nor a second look changes one."""
+    ordered = [*(drawings[k] for k in reading_order([drawing.box for drawing in drawings])), *late]
+    ranks = [rank for rank, drawing in enumerate(ordered, 1) if not any(drawing is other for other in wrong)]
+    drawings = [ordered[rank - 1] for rank in ranks]
     words = without_atom_labels(words, drawings)
     molecules = [
         Molecule(id=f"m{rank}", bbox=drawing.box, label=number, **recognition_of(drawing).model_dump())
-        for rank, (drawing, number) in enumerate(zip(drawings, compound_numbers(drawings, words), strict=True), 1)
+        for rank, drawing, number in zip(ranks, drawings, compound_numbers(drawings, words), strict=True)
     ]
     return Contents(drawings, molecules, _lines(words))
 

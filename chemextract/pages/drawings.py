@@ -24,7 +24,6 @@ MOST_CROP_PX = 2400
 MARGINS = (0.9, 0.9, 0.9, 2.6)  # bond lengths to the left, top, right and bottom, where compound numbers stand
 EDGE = 0.3  # bond lengths; a structure that comes this close to its crop's edge may have been cut off
 MOST_GROWTHS = 3
-MOST_MISSED = 16
 MOST_PARTS = 8  # a box that falls into more pieces than this holds a diagram, not close neighbours
 SURE_BOX = 0.5  # the detector's score above which a box is a molecule even if it reads badly
 PLAUSIBLE = 0.5  # below that score, the reading must be this confident
@@ -74,18 +73,12 @@ def find_drawings(page: Page, detections: list[Detection]) -> tuple[list[Drawing
     return drawings, [box for box in unread if not any(share_inside(box, drawing.box) > 0.5 for drawing in drawings)]
 
 
-def missed_drawings(page: Page, boxes: list[Box], known: list[Drawing]) -> list[Drawing]:
-    """The structures, of the same size as those `known`, to which the pieces of ink in `boxes` belong."""
-    bond_length, found = float(np.median([drawing.bond_length for drawing in known])), list[Drawing]()
-    for box in sorted(boxes, key=area, reverse=True)[:MOST_MISSED]:
-        done = any(share_inside(box, drawing.box) > SAME_MOLECULE for drawing in known + found)
-        drawing = None if done else _read_around(page, grown(box, 0.5 * bond_length), bond_length)
-        if drawing is None or _is_frame(drawing) or any(_share_atoms(drawing, other) for other in known + found):
-            continue
-        has_ring = len(drawing.bonds) >= max(len(drawing.atoms), 5)
-        if (has_ring or drawing.reading.legibility > PLAUSIBLE) and len(drawing.bonds) >= FEWEST_BONDS:
-            found += [drawing] * (0.75 < drawing.bond_length / bond_length < 1.33)
-    return found
+def read_apart_from(page: Page, box: Box, bond_length: float, known: list[Drawing]) -> Drawing | None:
+    """The structure in `box`, if it is drawn at about `bond_length` and is none of those `known`."""
+    drawing = _read_around(page, box, bond_length)
+    if drawing is None or _is_frame(drawing) or any(_share_atoms(drawing, other) for other in known):
+        return None
+    return drawing if len(drawing.bonds) >= FEWEST_BONDS and 0.7 < drawing.bond_length / bond_length < 1.4 else None
 
 
 def _is_frame(drawing: Drawing) -> bool:

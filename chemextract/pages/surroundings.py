@@ -10,7 +10,6 @@ from chemextract.pages.boxes import area, grown, intersection, share_inside, uni
 from chemextract.pages.drawings import Drawing
 from chemextract.pages.lettering import LEGIBLE, erase
 from chemextract.vision.arrows import Arrow
-from chemextract.vision.glyphs import blob_boxes
 from chemextract.vision.ink import Ink, to_ink
 from chemextract.vision.layout import find_layout
 from chemextract.vision.lines import read_lines
@@ -24,7 +23,6 @@ LABEL_HEIGHT = 0.8  # font sizes
 SLANTED = 0.35  # the sine above which text along an arrow is not level
 SLANTED_BAND = 3.2  # font sizes to each side of such an arrow
 SURELY_TEXT = 0.85
-SMALLEST_LEFTOVER, LARGEST_LEFTOVER = 1.7, 22  # font sizes
 
 
 @dataclass
@@ -35,7 +33,6 @@ class Surroundings:
     arrows: list[Arrow]
     pluses: Floats
     lines: list[Word]  # those that were read from pixels
-    leftovers: list[Box]  # large pieces of ink that no drawing, arrow or text accounts for
 
 
 def surroundings(page: Page, drawings: list[Drawing], known: list[Word], whole: bool = False) -> Surroundings:
@@ -65,20 +62,8 @@ def surroundings(page: Page, drawings: list[Drawing], known: list[Word], whole: 
     ]
     lines = [Word(text, on_page(box), -2 - number) for number, (text, box) in enumerate(level + slanted)]
     arrows = [arrow.moved(1 / scale, origin) for arrow in layout.arrows]
-    bonds = [(drawing.bonds - origin) * scale for drawing in drawings]
-    leftovers = _leftovers(ink, np.concatenate(bonds), layout.arrows, em * scale) if arrows else []
     lines = [line for line in lines if not on_bonds(line, drawings)]
-    return Surroundings(em, arrows, layout.pluses / scale + origin, lines, [on_page(box) for box in leftovers])
-
-
-def _leftovers(ink: Ink, bonds: Floats, arrows: list[Arrow], font_px: float) -> list[Floats]:
-    rest = ink.copy()
-    cv2.polylines(rest, list(bonds.astype(np.int32)), False, (0,), round(font_px * 0.8))
-    points = np.concatenate([route[::2] for arrow in arrows for route in arrow.routes]).astype(np.int32)
-    cv2.polylines(rest, list(np.stack([points, points], 1)), False, (0,), round(font_px * 0.8))
-    blobs = blob_boxes(rest)
-    sizes = np.sort(blobs[:, 2:] - blobs[:, :2], 1) / font_px
-    return list(blobs[(sizes[:, 0] > SMALLEST_LEFTOVER) & (sizes[:, 1] < LARGEST_LEFTOVER)])
+    return Surroundings(em, arrows, layout.pluses / scale + origin, lines)
 
 
 def _font_size(drawings: list[Drawing]) -> float:

@@ -1,7 +1,7 @@
 """From drawn arrows to courses: one for each reaction that the arrows stand for."""
 
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 
@@ -54,10 +54,11 @@ def courses_of(scene: Scene) -> list[Course]:
 
 def _split(arrow: Arrow) -> list[Course]:
     route, kinds = np.concatenate(arrow.routes), {head.head for head in arrow.heads}
-    if len(arrow.heads) == 2 and arrow.heads[0].outwards @ arrow.heads[1].outwards < 0.3:
-        first, second = sorted(arrow.heads, key=lambda head: head.xy @ (1, 0.6))
+    first, second = max(product(arrow.heads, repeat=2), key=lambda pair: (pair[1].xy - pair[0].xy) @ (1, 0.6))
+    if first.outwards @ second.outwards < 0.3 and first is not second:
         doubled = any(np.linalg.norm(tail.xy - head.xy) < ABREAST for tail in arrow.tails for head in arrow.heads)
-        if Head.EQUILIBRIUM in kinds or doubled:
+        thin = np.abs(cross(route - first.xy, first.outwards)).max() < ABREAST / 2
+        if Head.EQUILIBRIUM in kinds or (thin and (doubled or arrow.tails)):
             return [Course([first], [second], route, "equilibrium")]
     if not arrow.tails:  # resonance, or a measurement
         return []

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chemextract.documents import Page
-from chemextract.pages.boxes import grown, union
+from chemextract.documents import Box, Page
+from chemextract.pages.boxes import union
 from chemextract.pages.contents import Contents, contents_of
-from chemextract.pages.drawings import Drawing, find_drawings, missed_drawings
+from chemextract.pages.drawings import Drawing, find_drawings
+from chemextract.pages.leftovers import second_look
 from chemextract.pages.reading_order import reading_order
 from chemextract.pages.regions import detect_regions
 from chemextract.pages.surroundings import Surroundings, on_bonds, surroundings
@@ -24,30 +25,30 @@ from chemextract.results import TextBlock
 from chemextract.vision.vocabulary import Region
 
 TIDY_LAYOUT = 0.95  # the confidence in the participants of a straight arrow between two drawings
-TEXT_MARGIN = 0.15  # font sizes round a block of conditions
 
 
 def read_page(page: Page, source: str) -> SchemePage:
     """The reactions still want `finish`."""
     result = SchemePage(number=page.number, width=round(page.width, 1), height=round(page.height, 1))
     detections = detect_regions(page)
-    drawings, unread = find_drawings(page, detections)
+    drawings, _ = find_drawings(page, detections)
     if not drawings or not (page.is_image or any(found.kind == Region.ARROW for found in detections)):
         result.molecules = contents_of(drawings, page.words() or []).molecules
         return result
-    contents, around = survey(page, drawings)
+    contents, around, unread = survey(page, drawings)
     result.molecules = contents.molecules
     result.text = [TextBlock(text=line.text, bbox=line.box) for line in contents.lines if around.arrows]
     result.reactions = reactions_in(scene_of(contents, around, unread), source, page.number)
     return result
 
 
-def survey(page: Page, drawings: list[Drawing]) -> tuple[Contents, Surroundings]:
-    """Once the arrows are known, what ink is left shows the drawings that the detector missed."""
-    words = page.typeset_words()
-    around = surroundings(page, drawings, words, whole=page.is_image)
-    late = missed_drawings(page, around.leftovers, drawings)
-    return contents_of(drawings, words + [line for line in around.lines if not on_bonds(line, late)], late), around
+def survey(page: Page, drawings: list[Drawing]) -> tuple[Contents, Surroundings, list[Box]]:
+    """Also gives the boxes of drawings that cannot be read."""
+    typeset = page.typeset_words()
+    around = surroundings(page, drawings, typeset, whole=page.is_image)
+    wrong, new, unread = second_look(page, drawings, around, typeset + around.lines)
+    words = typeset + [line for line in around.lines if not on_bonds(line, new)]
+    return contents_of(drawings, words, wrong, new), around, unread
 
 
 def reactions_in(scene: Scene, source: str, page: int) -> list[Reaction]:
@@ -79,8 +80,7 @@ def _as_drawn(course: Course, courses: list[Course], scene: Scene, blank: Reacti
         reaction = blank.model_copy(deep=True)
         sides = (reactants, [] if number else course.agents, products)
         reaction.reactants, reaction.agents, reaction.products = ([part_of(i, scene) for i in side] for side in sides)
-        margin = TEXT_MARGIN * scene.font_size
-        reaction.conditions = [TextBlock(text=c.text, bbox=grown(scene.on_page(c.box), margin)) for c in conditions]
+        reaction.conditions = [TextBlock(text=c.text, bbox=scene.round_text(c)) for c in conditions]
         reaction.arrow, reaction.confidence = course.kind, TIDY_LAYOUT * math.exp(-course.strain)
         reaction.bbox = union(part.bbox for part in reaction.reactants + reaction.agents + reaction.products)
         text = "\n".join(block.text for block in conditions)

@@ -21,8 +21,9 @@ def part_of(item: Item, scene: Scene) -> Part:
             filter(None, (number_in(line.text) for line in item.caption[:1] if line.gaps(item)[1] < 1.5)), None
         )
         return part
-    blank = Part(bbox=scene.on_page(item.box))
-    return written_part(item.text, blank) if item.text else blank
+    if item.is_drawn:
+        return Part(bbox=scene.on_page(item.box))
+    return written_part(item.text, Part(bbox=scene.round_text(item)))
 
 
 def written_part(text: str, blank: Part) -> Part:

@@ -18,7 +18,7 @@ MOST_END_COST = 13.0
 TEXT_END_COST, WORD_END_COST, MOST_TEXT_COST = 1.0, 7.0, 6.0
 FORMULA = re.compile(r"^\W?\d? ?(?!.*, )(?=.*([A-Z][a-z]?\d|[A-Za-z][a-z][A-Z]|OAc|≡|\[|[CRZ]HO|[RH]X|\w[+-]$))\S+$")
 CONDITION_REACH, AGENT_REACH = 2.2, 2.6
-CONDITION_LINE_GAP = 0.9
+CONDITION_LINE_GAP, BLOCK_GAP = 1.0, 0.6
 LONGEST_NAME = 32  # characters in a participant that is given as text
 NO_REACTION = re.compile(
     r"\b(SAR|revised|reassigned|lead|scaffold hop\w*|bioisostere?|optimi[sz]ation|IC50|NOESY?|HMBC)\b"
@@ -37,7 +37,7 @@ def assign_roles(scene: Scene) -> list[Course]:
     for course in courses:
         _find_ends(course, scene.molecules + names, courses)
     taken = {item for course in courses for item in course.sources + course.targets}
-    _find_agents(courses, [item for item in scene.molecules if item not in taken])
+    _find_agents(courses, [item for item in scene.molecules if item.molecule and item not in taken])
     _find_conditions(courses, [line for line in loose if line not in taken], beside, scene)
     used = {item for course in courses for item in course.agents + course.conditions}
     spare = [item for item in scene.molecules + names if item not in used]
@@ -83,7 +83,7 @@ def _end_cost(end: End, item: Item, course: Course) -> float:
     misses = np.min([part.distances(ray) for part in (item, *item.caption[:4])], 0)
     cost = float((0.75 * RAY[:, 0] + 2.4 * misses).min()) + 2.5 * aside / float(np.hypot(ahead, aside))
     if item.is_drawn:
-        return cost
+        return cost + (0 if item.molecule else TEXT_END_COST)
     if cost > MOST_TEXT_COST:
         return np.inf
     # A word that is neither a number nor a formula more often names the step than a participant.
@@ -130,13 +130,13 @@ def _find_conditions(courses: list[Course], lines: list[Item], beside: dict[Item
     claimed = {
         item for course in courses for item in course.sources + course.targets + course.agents + course.conditions
     }
-    free = [item for item in lines + scene.molecules if item not in claimed]
+    free = [item for item in lines + scene.molecules if item not in claimed and (item.text or item.molecule)]
     for course in (course for course in courses if course.agents):  # what seemed an agent's caption may be conditions
         course.conditions += [line for agent in course.agents for line in agent.caption if not number_in(line.text)]
     for course in courses:
         found = course.conditions + course.agents
         for item in found:
-            for other in [other for other in free if _goes_on(item, other, course)]:
+            for other in [other for other in free if _goes_on(item, other, course) and not _in_a_table(other, free)]:
                 free.remove(other)
                 found.append(other)
                 (course.agents if other.is_drawn else course.conditions).append(other)
@@ -154,6 +154,10 @@ def _goes_on(item: Item, other: Item, course: Course) -> bool:
     return bool(top - 1.5 < y < bottom + 1.5)
 
 
+def _in_a_table(line: Item, others: list[Item]) -> bool:
+    return bool(line.text) and sum(abs(o.centre[1] - line.centre[1]) < 0.3 and line.gaps(o)[0] < 12 for o in others) > 2
+
+
 def _in_blocks(course: Course) -> list[Item]:
     """One for each run of lines on each side of the arrow."""
 
@@ -161,9 +165,7 @@ def _in_blocks(course: Course) -> list[Item]:
         nearest = course.route[np.linalg.norm(course.route - line.centre, axis=1).argmin()]
         return bool(cross(course.direction, line.centre - nearest) > 0)
 
-    groups = (
-        g for way in (False, True) for g in blocks([c for c in course.conditions if side(c) == way], CONDITION_LINE_GAP)
-    )
+    groups = (g for way in (False, True) for g in blocks([c for c in course.conditions if side(c) == way], BLOCK_GAP))
     return sorted(map(as_one, groups), key=lambda block: (round(float(block.centre[1]), 1), block.box[0]))
 
 
@@ -197,7 +199,7 @@ def _wrap(course: Course, courses: list[Course], items: list[Item], scene: Scene
 
 def _is_defined(item: Item, scene: Scene) -> bool:
     """A drawing after "L =" explains an abbreviation."""
-    return any(line.text.endswith(("=", ":")) and line.gaps(item).max() < 2 for line in scene.lines)
+    return any(re.search(r"[=:]\W*$", line.text) and line.gaps(item).max() < 2 for line in scene.lines)
 
 
 def _parts(line: Item, a: Item, b: Item) -> bool:

@@ -15,6 +15,7 @@ from chemextract.vision.figure import distances_to_boxes
 from chemextract.vision.planes import Floats
 
 PROSE_WORDS, PROSE_WIDTH = 5, 15  # a line with this many plain words, and this wide, is running text
+TEXT_MARGINS = np.array([-0.22, -0.12, 0.22, 0.08], np.float32)
 SAME_LINE_GAP = 0.75
 NEXT_LINE_GAP = 0.75
 
@@ -69,6 +70,9 @@ class Scene:
         x0, y0, x1, y1 = (box * self.font_size).tolist()
         return x0, y0, x1, y1
 
+    def round_text(self, item: Item) -> Box:
+        return self.on_page(item.box + TEXT_MARGINS)
+
 
 def scene_of(contents: Contents, around: Surroundings, unread: list[Box]) -> Scene:
     em = around.font_size
@@ -85,12 +89,15 @@ def scene_of(contents: Contents, around: Surroundings, unread: list[Box]) -> Sce
     arrows = [arrow.moved(1 / em, np.zeros(2, np.float32)) for arrow in around.arrows]
     molecules = [item for item in molecules if not _is_an_arrow(item, arrows)]
     arrows = [arrow for arrow in arrows if not _is_in_a_drawing(arrow, molecules)]
-    ends = np.reshape([end.xy for arrow in arrows for end in arrow.heads + arrow.tails], (-1, 2))
-    blanks = [item for item in (Item(scaled(box)) for box in unread) if (item.distances(ends) == 0).sum() < 2]
-    blanks = [item for item in blanks if not any(item.distances(other.centre[None])[0] == 0 for other in molecules)]
+    blanks = [Item(scaled(box)) for box in unread]
     lines = [Item(scaled(line.box), line.text) for line in contents.lines]
-    lines = [line for line in lines if not any(item.distances(line.centre[None])[0] == 0 for item in blanks)]
+    lines = [
+        line
+        for line in lines
+        if not any(line.gaps(item).max() < -0.7 * line.size.min() and line.size[0] < 4 for item in blanks)
+    ]
     pluses = [*scaled(around.pluses), *(line.centre for line in lines if line.text == "+")]
+    pluses = [xy for xy in pluses if not any(distances_to_boxes(xy[None], item.ink).min() < 0.45 for item in molecules)]
     lines = _rejoined([line for line in lines if any(map(str.isalnum, line.text))])
     return Scene(em, molecules + blanks, lines, arrows, np.reshape(pluses, (-1, 2)))
 

@@ -47,7 +47,7 @@ def _cost(plus: np.ndarray, item: Item, axis: int, way: int) -> float:
 
 
 def _stands_alongside(member: Item, item: Item, opposite: list[Item], scene: Scene) -> bool:
-    if not member.is_drawn or not item.is_drawn:
+    if not member.molecule or not item.molecule:
         return False
     across, down = member.gaps(item)
     level = across < ALONGSIDE and -down > 0.6 * min(member.size[1], item.size[1])

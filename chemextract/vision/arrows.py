@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from chemextract.vision.ink import INKED, Ink
 from chemextract.vision.planes import Floats, from_sub_cells, peaks
@@ -15,6 +16,8 @@ SURE_END, POSSIBLE_END = 0.3, 0.08  # heights of a peak; the lower serves a shaf
 END_REACH = 3.5  # sub-cells from an end to its shaft
 SAME_END = 5  # sub-cells
 SHORTEST = 5  # sub-cells
+LEAST_INK = 0.5  # of a route
+MOST_CORNERS, SHORTEST_ARM = 2, 20  # pixels
 LONGEST = 20_000  # sub-cells in one shaft; more is a grid or a texture
 Cell = tuple[int, int]
 
@@ -57,24 +60,63 @@ def trace_arrows(planes: Floats, ink: Ink) -> list[Arrow]:
         if arrow := _arrow(cells, own_heads, own_tails):
             gaps = np.linalg.norm(crosses[:, None] - np.concatenate(arrow.routes), axis=2)
             crossed = bool(gaps.min(initial=np.inf) < END_REACH * SUB_CELL)
-            arrows.append(_drawn_out(replace(arrow, crossed=crossed), ink))
+            if _inked_share(arrow, ink) > LEAST_INK:
+                arrows.append(_drawn_out(_told_from_resonance(replace(arrow, crossed=crossed), ink), ink))
     return arrows
 
 
+def _ink_at(ink: Ink, points: Floats) -> NDArray[np.bool_]:
+    x, y = np.moveaxis(points.astype(int).clip(0, np.array(ink.shape[::-1]) - 1), -1, 0)
+    return np.asarray(ink[y, x] > INKED / 2)
+
+
+def _inked_share(arrow: Arrow, ink: Ink) -> float:
+    cross = np.concatenate([np.arange(-6, 7)[:, None] * axis for axis in np.eye(2)])
+    return float(_ink_at(ink, np.concatenate(arrow.routes)[:, None] + cross).any(1).mean())
+
+
+def _told_from_resonance(arrow: Arrow, ink: Ink) -> Arrow:
+    """Between two heads, one line is resonance and two are an equilibrium."""
+    if arrow.tails or len(arrow.heads) != 2:
+        return arrow
+    (start, end), way = (head.xy for head in arrow.heads), arrow.heads[0].outwards
+    across = np.arange(-7, 7.5, 0.5)[:, None] * (-way[1], way[0])
+    sections = _ink_at(ink, (start + np.linspace(0.35, 0.65, 7)[:, None] * (end - start))[:, None] + across)
+    if np.median((np.diff(sections.astype(int), axis=1) > 0).sum(1)) < 2:
+        return arrow
+    return replace(arrow, heads=[replace(head, head=Head.EQUILIBRIUM) for head in arrow.heads])
+
+
 def _drawn_out(arrow: Arrow, ink: Ink) -> Arrow:
-    """Far from its head, a long level or upright shaft looks like a rule. The ink shows where it really starts."""
-    axis = int(np.abs(arrow.tails[0].outwards).argmax()) if len(arrow.tails) == 1 else None
-    if axis is None or abs(arrow.tails[0].outwards[axis]) < 0.97:
+    """Far from its head, a level or upright shaft looks like a rule. The ink shows where it really starts."""
+    if len(arrow.tails) != 1:
         return arrow
-    (tail,), way = arrow.tails, int(np.sign(arrow.tails[0].outwards[axis]))
-    along, across = int(tail.xy[axis]) - 3 * way, int(tail.xy[1 - axis])
-    band = (ink if axis == 0 else ink.T)[max(across - 4, 0) : across + 5, max(along, 0) :: way]
-    inked = np.pad(np.maximum(band[1:], band[:-1]) > INKED / 2, ((0, 0), (0, 1)))
-    length = int(inked.argmin(1).max(initial=0)) - 3
-    if length < 2 * STRIDE:
+    (tail,), more = arrow.tails, list[Floats]()
+    xy, way = tail.xy, np.round(tail.outwards * 0.53)  # zero unless it is within 20 degrees of an axis
+    for corner in range(MOST_CORNERS + 1 if way.any() else 0):
+        sides = [way] if not corner else [way[::-1], -way[::-1]]
+        runs = [
+            (length, side) for side in sides if (length := _run(ink, xy, side)) > (SHORTEST_ARM if corner else STRIDE)
+        ]
+        if len(runs) == 1:
+            ((length, way),) = runs
+            more.insert(0, (xy + np.arange(length, 0, -SUB_CELL)[:, None] * way).astype(np.float32))
+            xy = more[0][0]
+        elif corner:
+            break
+    if not more:
         return arrow
-    more = (tail.xy + np.arange(length, 0, -SUB_CELL)[:, None] * way * np.eye(2)[axis]).astype(np.float32)
-    return replace(arrow, tails=[replace(tail, xy=more[0])], routes=[np.concatenate([more, r]) for r in arrow.routes])
+    routes = [np.concatenate([*more, route]) for route in arrow.routes]
+    return replace(arrow, tails=[replace(tail, xy=xy, outwards=way, score=max(tail.score, SURE_END))], routes=routes)
+
+
+def _run(ink: Ink, start: Floats, way: Floats) -> int:
+    """How far an unbroken line goes from near `start`, along an axis."""
+    axis, sign = int(np.abs(way).argmax()), int(way.sum())
+    along, across = int(start[axis]) + 2 * sign, int(start[1 - axis])
+    band = (ink if axis == 0 else ink.T)[max(across - 5, 0) : across + 6, max(along, 0) :: sign]
+    inked = np.pad(np.maximum(band[1:], band[:-1]) > INKED / 4, ((0, 0), (0, 1)))
+    return int(inked.argmin(1).max(initial=0)) + 1
 
 
 def _ends(planes: Floats, plane: int) -> list[End]:
