@@ -9,7 +9,7 @@ import typer
 import chemextract
 from chemextract import ChemExtractError
 
-from .formats import DocumentFormat, LineFormat
+from .formats import DocumentFormat, HtmlOption, LineFormat
 
 if TYPE_CHECKING:
     from chemextract.claims.claim_set import Claims
@@ -45,15 +45,14 @@ def match(
     pictures: Annotated[
         Path | None, typer.Option(file_okay=False, help="A new folder for molecules coloured by variable.")
     ] = None,
-    html: Annotated[Path | None, typer.Option(help="Also write a page for checking the verdicts by eye.")] = None,
+    html: HtmlOption = None,
 ) -> None:
     """Say whether each molecule falls under each claim, and why."""
     from chemextract.claims.model import NOTICE, Match
     from chemextract.claims.molecules import molecules_in
     from chemextract.claims.picture import assignment_picture
-    from chemextract.report.saving import check_report_path, save_report
 
-    from .terminal import messages, show_error, show_match, with_progress
+    from .terminal import messages, save_html, show_error, show_match, with_progress
 
     if (
         bool(smiles) == bool(molecules)
@@ -63,10 +62,6 @@ def match(
         raise typer.BadParameter("give either --smiles or --molecules")
     if pictures and pictures.exists() and any(pictures.iterdir()):
         raise typer.BadParameter("the folder is not empty", param_hint="--pictures")
-    try:
-        check_report_path(html) if html else None
-    except ChemExtractError as error:
-        raise typer.BadParameter(str(error), param_hint="--html") from error
     try:
         rows = (
             list(molecules_in(molecules))
@@ -101,11 +96,7 @@ def match(
     if html:
         from chemextract.report.verdicts import match_report
 
-        try:
-            save_report(match_report(file, found, reported), html)
-        except ChemExtractError as error:
-            failed = True
-            show_error(str(error))
+        save_html(match_report(file, found, reported), html)
     raise typer.Exit(int(failed))
 
 

@@ -1,8 +1,8 @@
 """Spares the matcher the claims that a molecule cannot fit.
 
 The matcher looks closer only at a molecule that holds all the fixed parts of one of a claim's cores, or that is one of
-its listed compounds. Those are the claim's triggers. Every other molecule gets the same answer, which may well be
-`undetermined`, so the matcher is asked for that answer once, when the claim is indexed.
+the compounds that it lists or excludes. Those are the claim's triggers. Every other molecule gets the same answer,
+which may well be `undetermined`, so the matcher is asked for that answer once, when the claim is indexed.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from rdkit import Chem
 from chemextract.claims.claim_set import Claims
 from chemextract.claims.forms import forms_of
 from chemextract.claims.scope import Scope
-from chemextract.claims.verdicts import _listed
+from chemextract.claims.verdicts import listed_molecule
 from chemextract.corpus.record import Screen, ScreenedClaims, Trigger
 from chemextract.corpus.structures import connectivity
 from chemextract.corpus.versions import matcher_version
@@ -45,10 +45,8 @@ def trigger_test(mol: Chem.Mol) -> Callable[[str, str], bool]:
 def _triggers(scope: Scope) -> Iterator[Trigger]:
     if scope.parent:
         yield from _triggers(scope.parent)
-    if scope.doubts:  # they stand whatever the molecule is
-        return
-    for core in scope.cores:
+    for core in () if scope.doubts else scope.cores:  # a doubt stands whatever the core
         yield "core", " ".join(sorted(map(Chem.MolToSmarts, core.needed), key=lambda text: (-len(text), text)))
-    for compound in scope.compounds:
-        if listed := _listed(compound):
+    for compound in scope.compounds + scope.excluded:
+        if listed := listed_molecule(compound):
             yield "compound", connectivity(listed)

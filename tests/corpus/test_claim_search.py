@@ -22,6 +22,7 @@ PATENTS = {
     "3. The compound of claim 2, wherein R1 is chloro.",
     "unread formula": "1. A compound of formula {?} wherein R1 is methyl.\n2. The compound of claim 1, being phenol.",
     "doubtful formula": "1. A compound of formula {*c1ccsc1 |$R1$| ??0.31} wherein R1 is methyl.",
+    "exclusion": "1. A compound of formula {?} wherein R1 is methyl; provided that the compound is not {Oc1ccccc1}.",
     "method": "1. A method of making tea.",
     "list": "1. A compound selected from the group consisting of 2-acetoxybenzoic acid and 4-chlorobenzoic acid.",
     "chains": "1. A compound of formula {*CO |$R1$,Sg:n:1:n:ht|} wherein R1 is phenyl; and n is 0 to 3.",
