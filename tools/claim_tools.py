@@ -1,10 +1,12 @@
 """The MCP tools for claims."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import count
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from mcp.server.mcpserver import Image
+from anyio import from_thread
+from mcp.server.mcpserver import Context, Image
 from pydantic import BaseModel, Field
 
 import chemextract
@@ -40,34 +42,39 @@ class ClaimTools:
     def __init__(self, roots: Roots) -> None:
         self.roots = roots
 
-    def extract_claims(self, path: str, first_claim: int = 1) -> ClaimPage:
+    def extract_claims(self, context: Context, path: str, first_claim: int = 1) -> ClaimPage:
         claims = (
             claim.model_copy(update={"text": ""})
-            for claim in self._claims(path, None).saved.claims
+            for claim in self._claims(context, path, None).saved.claims
             if claim.number >= first_claim
         )
         shown, following = _fitting(claims)
         return ClaimPage(claims=shown, next_claim=following.number if following else None)
 
     def match_claim(
-        self, molecule: MoleculeArgument, path: str | None = None, claim: ClaimArgument = None, first_claim: int = 1
+        self,
+        context: Context,
+        molecule: MoleculeArgument,
+        path: str | None = None,
+        claim: ClaimArgument = None,
+        first_claim: int = 1,
     ) -> Matches:
         shown, following = _fitting(
-            match for match in self._matches(molecule, path, claim) if match.claim >= first_claim
+            match for match in self._matches(context, molecule, path, claim) if match.claim >= first_claim
         )
         return Matches(matches=shown, next_claim=following.claim if following else None)
 
     def view_assignment(
-        self, molecule: MoleculeArgument, path: str | None = None, claim: ClaimArgument = None
+        self, context: Context, molecule: MoleculeArgument, path: str | None = None, claim: ClaimArgument = None
     ) -> Image:
         from chemextract.claims.picture import assignment_picture
 
-        match = next((match for match in self._matches(molecule, path, claim) if match.matched_smiles), None)
+        match = next((match for match in self._matches(context, molecule, path, claim) if match.matched_smiles), None)
         if match is None:
             raise InputError("the molecule fits no formula, so there is no assignment to draw")
         return Image(data=assignment_picture(match), format="png")
 
-    def _matches(self, molecule: str, path: str | None, claim: ClaimArgument) -> Iterable[Match]:
+    def _matches(self, context: Context, molecule: str, path: str | None, claim: ClaimArgument) -> Iterable[Match]:
         number = int(claim) if isinstance(claim, int) or (isinstance(claim, str) and claim.isdecimal()) else None
         words = (
             None
@@ -76,18 +83,24 @@ class ClaimTools:
             if isinstance(claim, dict)
             else str(claim)
         )
-        claims = self._claims(path, words)
+        claims = self._claims(context, path, words)
         claims.require(number)
         return claims.match(molecule, chemextract.read_molecule(molecule), number)
 
-    def _claims(self, path: str | None, words: str | None) -> "Claims":
+    def _claims(self, context: Context, path: str | None, words: str | None) -> "Claims":
         from chemextract.claims.sources import claims_from_words
 
         if words is not None:
             return claims_from_words(words)
         if path is None:
             raise InputError("give a `path`, or the claim itself as `claim`")
-        return chemextract.read_claims(self.roots.locate(path), READING_SECONDS)
+        return chemextract.read_claims(self.roots.locate(path), READING_SECONDS, _notifier(context))
+
+
+def _notifier(context: Context) -> Callable[[str], None]:
+    """Tools run in a worker thread. How many pages will be read is not known beforehand."""
+    steps = count(1)
+    return lambda message: from_thread.run(context.report_progress, next(steps), None, message)
 
 
 def _fitting(items: Iterable[Item]) -> tuple[list[Item], Item | None]:

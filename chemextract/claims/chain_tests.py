@@ -66,6 +66,7 @@ def has_content(term: Content, site: Site, subject: Subject) -> bool:
         and not (term.acyclic and any(subject.in_ring_within(atom, site) for atom in atoms))
         and not (term.saturated and any(subject.pi[atom] for atom in atoms))
         and (term.holds is None or any(atoms.issuperset(match) for match in subject.matches(term.holds)))
+        and not (term.terminal and (len(site.bonds) > 1 or site.open_ends or site.stubs))
         and not (term.hetero and set(symbols) == {"C"})
     )
 

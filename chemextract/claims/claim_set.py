@@ -33,11 +33,16 @@ class Claims:
             raise InputError(f"the text has {len(text)} characters; the limit is {MOST_CHARACTERS}")
         claims = cls(ClaimSet(claims=[]))
         known: set[str] = set()
-        for number, words in split_claims(text):
+        for number, words, is_guessed in split_claims(text):
             _check_size(len(claims.saved.claims) + 1, f"claim {number}", len(words))
             claim = read_claim(number, words, known)
+            claim.doubts += ["its number is missing, and may not be the one given here"] * is_guessed
             known |= set(claim.variables)
-            used = {word: sentence for word, sentence in (defined_terms or {}).items() if word in claim.text}
+            used = {
+                word: sentence
+                for word, sentence in (defined_terms or {}).items()
+                if word.removesuffix("yl") in claim.text
+            }
             claim.defined_terms = {} if claim.depends_on else used
             claims.saved.claims.append(claim)
             found = (words for group in claims.scopes(number)[0].unparsed.values() for words in group)
@@ -91,19 +96,19 @@ class Claims:
             self.claim(number)
 
     def scopes(self, number: int) -> list[Scope]:
-        if number not in self._scopes:
-            claim = self.claim(number)
-            present = [other for other in claim.depends_on if other in {c.number for c in self.saved.claims}]
+        """One for each route through the claims that it depends on."""
+        waiting = [number]
+        while number not in self._scopes:
+            claim = self.claim(waiting[-1])
+            present = {other.number for other in self.saved.claims} & set(claim.depends_on)
             # A claim is no broader than one it depends on, so a route through both adds nothing.
-            widest = [other for other in present if not self._always_within(other, set(present))]
-            parents = [scope for other in widest for scope in self.scopes(other)]
-            scopes = [compile_claim(claim, parent) for parent in parents[:MOST_SCOPES]] or [compile_claim(claim, None)]
-            if claim.depends_on and not present or len(parents) > MOST_SCOPES:
-                scopes.append(
-                    Scope(doubts=[f"claim {number} depends on claims that are missing or too many to follow"])
+            widest = [other for other in sorted(present) if not self._always_within(other, present)]
+            if missing := [other for other in widest if other not in self._scopes]:
+                waiting += missing
+            else:
+                self._scopes[waiting.pop()] = _routes(
+                    claim, [scope for other in widest for scope in self._scopes[other]]
                 )
-                scopes[0].doubts[:0] = scopes[-1].doubts if not present else []
-            self._scopes[number] = scopes
         return self._scopes[number]
 
     def _always_within(self, number: int, others: set[int]) -> bool:
@@ -127,6 +132,14 @@ class Claims:
                 assignment=outcome.assignment,
                 matched_smiles=outcome.smiles,
             )
+
+
+def _routes(claim: Claim, parents: list[Scope]) -> list[Scope]:
+    scopes = [compile_claim(claim, parent) for parent in parents[:MOST_SCOPES]] or [compile_claim(claim, None)]
+    doubt = f"claim {claim.number} depends on claims that are missing or too many to follow"
+    if claim.depends_on and not parents:
+        scopes[0].doubts.insert(0, doubt)
+    return scopes + [Scope(doubts=[doubt])] * (len(parents) > MOST_SCOPES)
 
 
 def _check_size(count: int, name: str, characters: int) -> None:

@@ -11,7 +11,6 @@ from chemextract.claims.entries import read_entry
 from chemextract.claims.lists import entries_of
 from chemextract.claims.phrases import written_in_full
 from chemextract.claims.terms import (
-    SUBSTITUENT,
     Chain,
     Formula,
     Reference,
@@ -19,6 +18,7 @@ from chemextract.claims.terms import (
     Skeleton,
     Term,
     alternatives,
+    is_unlisted,
     rewritten,
 )
 from chemextract.claims.tokens import tokens_of
@@ -114,11 +114,6 @@ def _in_substituents(changed: Term, group: Skeleton | Reference, change: Callabl
     return replace(changed, rules=tuple(fresh.get(rule, rule) for rule in changed.rules))
 
 
-def is_unlisted(term: Term) -> bool:
-    """Whether it is the substituent of a bare "substituted"."""
-    return all(isinstance(part, Reference) and part.name == SUBSTITUENT for part in alternatives(term))
-
-
 def can_be_substituted(group: Skeleton | Reference) -> bool:
     """ "Each of which is substituted" does not turn hydroxy into alkoxy."""
     return (
@@ -177,7 +172,7 @@ def read_subject(text: str, variables: Collection[str]) -> Subject | None:
     named, *places = _OWNERS.split(" " + _AS_PARTS.sub("", text[substituents.end() if substituents else 0 :]))
     groups, owners = list[Term](), set[str]()
     for rank, words in enumerate([named, *places]):
-        for entry in entries_of(tokens_of(_IDLE.sub(" ", written_in_full(words)))):
+        for entry in entries_of(tokens_of(_IDLE.sub(" ", written_in_full(words).replace("wherein", ",")))):
             names = [token for token in entry.tokens if token.type != "NOUN"]
             if names and names[-1] in variables and all(token.lower() == "ring" for token in names[:-1]):
                 owners.add(str(names[-1]))

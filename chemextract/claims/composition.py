@@ -221,6 +221,11 @@ def _other_readings(term: Term, parts: list[_Part], word: str, phrases: Mapping[
 
 def _part(group: Group, carbons: range | None, carried: Term | None, count: int) -> Term | None:
     """One part, bearing `count` of `carried`; -1 means one or more."""
+    if group.kind == "carrier" and carried is None and group.name in LINKING[1:] and not count:
+        doubt = f'what a lone "{group.name}" includes depends on the description'
+        ended = [_part(group, None, tail, 1) for tail in (Content(terminal=True), Hydrogen())]
+        vague = [*filter(None, ended), *[Formula(text="O", order=2)] * (group.name == "carbonyl")]
+        return AnyOf(options=(*filter(None, [_part(group, None, None, 1)]), *(doubted(term, doubt) for term in vague)))
     if group.kind == "carrier":
         if carried is not None and count >= len(group.meaning):
             return None

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from rdkit import Chem
 
+from chemextract.chem import read_cxsmiles, write_cxsmiles
 from chemextract.claims.claim_set import Claims
 from chemextract.claims.model import Claim, ClaimSet
 from chemextract.claims.preamble import LOW_CONFIDENCE
+from chemextract.claims.reading import BOND_NOTE
 from chemextract.claims.tidy import DRAWING
 from chemextract.claims.verdicts import listed_molecule
 
@@ -32,6 +35,8 @@ def corroborated(claims: Claims, read_page: Callable[[int], str]) -> ClaimSet:
             if other.depends_on and _only_within(other, claim.number, claims)
             for compound in other.compounds
         ]
+        if any(BOND_NOTE.search(words) for words in claim.unparsed):
+            claim.core = trusting.core = _with_loose_bond(trusting, listed[:MOST_COMPOUNDS])
         counts = Counter(_verdicts(trial, claim.number, listed[:MOST_COMPOUNDS]))
         if counts["not_covered"] and counts["not_covered"] >= counts.total() / 2:
             claim.doubts.append(
@@ -41,6 +46,26 @@ def corroborated(claims: Claims, read_page: Callable[[int], str]) -> ClaimSet:
         elif weak and _is_confirmed(trial, claim, listed[:MOST_COMPOUNDS], read_page):
             claim.doubts = []
     return saved
+
+
+def _with_loose_bond(claim: Claim, compounds: list[str]) -> str | None:
+    """If the formula's single-or-double bond was not seen, the one bond that lets more of its compounds fit is it."""
+
+    def fitting(core: str | None) -> int:
+        trial = Claims(ClaimSet(claims=[claim.model_copy(update={"core": core, "depends_on": []})]))
+        return list(_verdicts(trial, claim.number, compounds)).count("covered")
+
+    structure, as_read = read_cxsmiles(claim.core or ""), fitting(claim.core)
+    cores = []
+    for bond in structure.mol.GetBonds() if as_read < len(compounds) else ():
+        if bond.GetBondType() == Chem.BondType.DOUBLE or all(
+            end.GetTotalNumHs() for end in (bond.GetBeginAtom(), bond.GetEndAtom())
+        ):
+            loosened = Chem.RWMol(structure.mol)
+            loosened.ReplaceBond(bond.GetIdx(), Chem.BondFromSmarts("~"))
+            cores.append(write_cxsmiles(replace(structure, mol=loosened.GetMol())).text)
+    better = [core for core in cores if fitting(core) > as_read]
+    return better[0] if len(better) == 1 else claim.core
 
 
 def _only_within(claim: Claim, number: int, claims: Claims) -> bool:

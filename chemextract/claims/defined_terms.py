@@ -22,12 +22,14 @@ from chemextract.claims.terms import (
 from chemextract.claims.tidy import tidy
 
 DEFINED_TERM = re.compile(
-    r"[\"“‘'] ?((?:hetero)?(?:cyclo)?(?:alk(?:yl|enyl|ynyl|oxy)|aryl|cycl(?:yl|e|ic)))(?: group| radical)?[ ,]*[\"”’'][^.]{0,100}?"
+    r"[\"“‘'] ?((?:hetero)?(?:cyclo)?(?:alk(?:yl|enyl|ynyl|oxy)|aryl|cycl(?:yl|e|ic)))(?: group"
+    r"| radical)?[ ,]*[\"”’'][^.]{0,100}?"
     r"(?:refers? to|means|includes|denotes|represents|is defined as|is intended to|is understood)",
     re.IGNORECASE,
 )
 MAY_BE_SUBSTITUTED = re.compile(
-    r"optionally substituted|(?:may|can) (?:optionally |also )?be (?:optionally |unsubstituted or )?substituted|substituted or unsubstituted"
+    r"optionally substituted|(?:may|can) (?:optionally |also )?be (?:optionally |unsubstituted or )?substituted"
+    r"|substituted or unsubstituted"
 )
 DEFINITION_CHARACTERS = 900
 

@@ -1,4 +1,4 @@
-"""The forms of a molecule that a claim may reach: its parent without salt or solvent, its tautomers, and what it releases."""
+"""The forms of a molecule that a claim may reach: without salt or solvent, as a tautomer, or once cleaved."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -100,7 +100,11 @@ def _ends_here(tokens: Sequence[Token], position: int) -> bool:
 
 
 def _read_clause(tokens: Sequence[Token], start: int, clause: Entry) -> int:
-    stop = next((k for k in range(start, len(tokens)) if tokens[k].type in ("WHEREIN", "SEMICOLON")), len(tokens))
+    def is_end(k: int) -> bool:  # "said alkyl and said aryl are ..." is one clause
+        has_verb = any(token.type in CLAUSE_VERBS for token in tokens[start:k])
+        return tokens[k].type == "SEMICOLON" or (tokens[k].type == "WHEREIN" and has_verb)
+
+    stop = next(filter(is_end, range(start, len(tokens))), len(tokens))
     verbs = (
         k
         for k in range(start, stop)

@@ -16,8 +16,12 @@ def look_alike(seen: str, meant: str) -> bool:
     """Whether they differ in one script, and only as print may."""
     if seen[0] != meant[0] or seen.lower() == meant.lower():
         return seen.lower() == meant.lower()
-    cuts = ((seen[k : len(seen) - tail], meant[k : len(meant) - tail]) for k in range(1, 4) for tail in range(3)
-            if seen[:k] == meant[:k] and seen[len(seen) - tail :] == meant[len(meant) - tail :] and k + tail <= min(len(seen), len(meant)))  # fmt: skip
+    ends = [(k, tail) for k in range(1, 4) for tail in range(3) if k + tail <= min(len(seen), len(meant))]
+    cuts = (
+        (seen[k : len(seen) - tail], meant[k : len(meant) - tail])
+        for k, tail in ends
+        if seen[:k] == meant[:k] and seen[len(seen) - tail :] == meant[len(meant) - tail :]
+    )
     return any(a in group and b in group and b for a, b in cuts for group in (text.split(" ") for text in ALIKE))
 
 

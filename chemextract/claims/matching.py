@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, cycle
 
 from chemextract.claims.chain_tests import chains, has_content
 from chemextract.claims.fits import Binding, Fit, Miss
@@ -11,7 +11,6 @@ from chemextract.claims.patterns import Exit, Link, Piece
 from chemextract.claims.ring_tests import ring_doubts
 from chemextract.claims.subject import NOTHING, PLAIN_BOND, OutOfTime, Site, Subject
 from chemextract.claims.terms import (
-    SUBSTITUENT,
     Absent,
     AllOf,
     AnyOf,
@@ -27,9 +26,11 @@ from chemextract.claims.terms import (
     Rule,
     Term,
     Without,
+    is_unlisted,
 )
 from chemextract.claims.vocabulary import Vocabulary
 
+STEPS_A_LOOK = 32  # at the clock, which costs as much as a step
 DEUTERIUM_DOUBT = "the molecule has deuterium where the claim has hydrogen"
 
 
@@ -39,6 +40,7 @@ class Matcher:
     def __init__(self, subject: Subject, vocabulary: Vocabulary, deadline: float) -> None:
         self.subject, self.vocabulary, self.deadline = subject, vocabulary, deadline
         self.tolerance = 0
+        self._steps = cycle(range(STEPS_A_LOOK))
         self._best: dict[tuple[Term, Site], Fit | None] = {}
 
     def best(self, term: Term, site: Site) -> Fit | None:
@@ -60,7 +62,7 @@ class Matcher:
             yield fit
 
     def fits(self, term: Term, site: Site) -> Iterator[Fit]:
-        if time.thread_time() > self.deadline:
+        if not next(self._steps) and time.thread_time() > self.deadline:
             raise OutOfTime
         subject = self.subject
         match term:
@@ -74,7 +76,7 @@ class Matcher:
                     yield Fit(
                         tuple(doubt for fit in fits if fit for doubt in fit.doubts), by=fits[-1].by if fits[-1] else ""
                     )
-            case Placed() if not site.atoms or subject.symbols[site.bonds[0][0]] == term.element:
+            case Placed() if not site.atoms or self._is_in_place(term, site.bonds[0][0]):
                 yield from self.options(term.inner, site)
             case Without():
                 inner = self.best(term.inner, site)
@@ -87,10 +89,13 @@ class Matcher:
                 yield Fit()
             case Hydrogen() if self._is_deuterium(site):
                 yield self._deuterium()
-            case Exit() if site.atoms and site.atoms == site.stubs:
+            case Exit() if site == PLAIN_BOND or (site.atoms and site.atoms == site.stubs):
                 yield Fit()
             case Link():
                 yield from self._link(term, site)
+            case Formula() if site in (NOTHING, PLAIN_BOND):  # its repeats may be none, and its variables bonds
+                trees = self.vocabulary.compiled(term, (1,) * (len(site.bonds) or 1), 0)
+                yield from (Fit(fit.doubts + doubts) for tree, doubts in trees if (fit := self.best(tree, site)))
             case _ if not site.atoms - site.stubs:
                 return
             case Piece():
@@ -103,6 +108,11 @@ class Matcher:
                 yield from self._ring(term, site)
             case Content() if has_content(term, site, subject):
                 yield Fit()
+
+    def _is_in_place(self, term: Placed, host: int) -> bool:
+        return term.element in ("", self.subject.symbols[host]) and (
+            host in self.subject.ring_atoms or not term.on_ring
+        )
 
     def _is_deuterium(self, site: Site) -> bool:
         return len(site.atoms) == 1 and self.subject.symbols[min(site.atoms)] == "H"
@@ -187,6 +197,10 @@ class Matcher:
 
     def _piece(self, piece: Piece, site: Site) -> Iterator[Fit]:
         subject, own = self.subject, site.atoms - site.stubs
+        if site.bonds and piece.root not in ("*", subject.symbols[site.bonds[0][1]]):
+            return
+        if not (piece.rules or piece.ring_variables or piece.in_core) and subject.outgrows(own, len(piece.origins)):
+            return
         variable_places = {place for place, _ in piece.ring_variables}
         for match in subject.matches(piece.query):
             if (site.bonds and match[0] != site.bonds[0][1]) or not own.issuperset(match):
@@ -254,7 +268,9 @@ class Matcher:
     def _chain(self, term: Chain, site: Site) -> Iterator[Fit]:
         if term.inserts and (fit := self.best(self.vocabulary.units(term), self._from_inside(site)[0])):
             yield fit
-        if term.inserts and term.inserts.least:
+        if (term.inserts and term.inserts.least) or (
+            not term.rules and self.subject.outgrows(site.atoms, term.carbons.stop)
+        ):
             return
         for chain in chains(
             term, site, self.subject, lambda part: any(self.best(rule.term, part) for rule in term.rules)
@@ -372,7 +388,7 @@ class Matcher:
             return
         if used[index] >= rule.least:
             yield from self._filled(rules, used, index + 1, so_far)
-        elif rule.order == 1 and getattr(rule.term, "name", "") != SUBSTITUENT:  # hydrogen is no substituent
+        elif rule.order == 1 and not is_unlisted(rule.term):  # hydrogen is no substituent
             for fit in self._within_tolerance(so_far, self.options(rule.term, NOTHING)):
                 yield from self._filled(rules, used, index + 1, fit)
 

@@ -32,7 +32,12 @@ def read_molecule(text: str) -> Chem.Mol:
             mol = mol or Chem.MolFromSmiles(name_to_smiles(text) or "?")
     if mol is None or not mol.GetNumAtoms():
         raise NotationError(f"{text[:80]!r} is not valid SMILES, InChI or a systematic name")
-    if set("*~") & set(Chem.MolToSmiles(mol)) or Chem.GetMolSubstanceGroups(mol):
+    if (
+        mol.GetNumHeavyAtoms() < mol.GetNumAtoms()
+        and "*" in Chem.MolToSmiles(mol)
+        or "~" in text
+        or Chem.GetMolSubstanceGroups(mol)
+    ):
         raise NotationError(
             f"{text[:80]!r} has variables, repeats or open ends; only a definite molecule can be matched"
         )

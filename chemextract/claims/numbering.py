@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from chemextract.claims.tokens import numbers_in
 
 PAGE_MARK = re.compile(r" ?§(\d{1,6})§")  # where a new page begins, in text taken from a document
 CLAIM_NUMBER = re.compile(
-    r"(?:^|(?<=\n))[ \t]*(?:§\d+§\s*)?\[?(?:Claim )?(\d{1,3})(?:\.? ?[-–] ?(\d{1,3}))? ?[.)．、\]:](?!\d)\s*(?=[^\sa-z])"
+    r"(?:^|(?<=\n))[ \t]*(?:§\d+§\s*)?\[?(?:Claim )?(\d{1,3})(?:\.? ?[-–] ?(\d{1,3}))?"
+    r" ?[.)．、\]:](?!\d)\s*(?=[^\sa-z])"
 )
 OPENS_CLAIM = re.compile(
-    r"(An?|The|Use|Compounds?|Method|Process|Pharmaceutical|Composition)\b|\((?i:cancel|delet|original|currently|previously|new\b)"
+    r"(An?|The|Use|Compounds?|Method|Process|Pharmaceutical|Composition)\b|\((?i:cancel|delet|original|currently"
+    r"|previously|new\b)"
 )
 STATUS = re.compile(r"\((?:original|currently amended|previously presented|new|amended|withdrawn)\) ?", re.IGNORECASE)
-UNNUMBERED_CLAIM = re.compile(r"(?<=\.)(?: ?-->)?\s*\n(?=(?:An?|The|Use) )")
+UNNUMBERED_CLAIM = re.compile(
+    r"(?<=\.)(?: ?-->)?(?:\s*\n(?=(?:An?|The|Use) )|\s(?=(?:An?|The|Use) (?:\w+ ){0,3}(?:of|according|as|chosen"
+    r"|selected|comprising) ))"
+)
 DEPENDENCY = re.compile(
     r"\bclaims? ?(\d{1,3}(?:(?:,? (?:to|or|and|through) | ?- ?|, ?)(?:claims? )?\d{1,3}(?![\w-]*[a-z]))*)"
     r"|\b(?:preceding|previous|foregoing|above) claims?",
@@ -21,8 +27,14 @@ DEPENDENCY = re.compile(
 )
 
 
-def split_claims(text: str) -> Iterator[tuple[int, str]]:
-    """Each claim's number and text. Cancelled claims are left out. Claims with no numbers are counted from 1."""
+class Numbered(NamedTuple):
+    number: int
+    text: str
+    is_guessed: bool = False  # its number was lost, and counting does not lead to the next one printed
+
+
+def split_claims(text: str) -> Iterator[Numbered]:
+    """Cancelled claims are left out. Claims with no numbers are counted on from the last that has one."""
     starts, last = list[re.Match[str]](), 0
     for match in CLAIM_NUMBER.finditer(text):
         opens_claim = OPENS_CLAIM.match(text, match.end())
@@ -36,12 +48,18 @@ def split_claims(text: str) -> Iterator[tuple[int, str]]:
             starts.append(match)
             last = int(match[2] or match[1])
     if not starts and text.strip():
-        yield from enumerate(UNNUMBERED_CLAIM.split(text), 1)
+        yield from (Numbered(*claim) for claim in enumerate(UNNUMBERED_CLAIM.split(text), 1))
     for start, following in zip(starts, [*starts[1:], None], strict=False):
-        marks = PAGE_MARK.findall(text, 0, start.end())
         body = STATUS.sub("", text[start.end() : following.start() if following else None], 1)
-        if not re.match(r"\((cancell?ed|deleted)", body, re.IGNORECASE):
-            yield int(start[1]), "".join(f"§{page}§ " for page in marks[-1:]) + body
+        pieces, page = UNNUMBERED_CLAIM.split(body), PAGE_MARK.findall(text, 0, start.end())[-1:]
+        room = int(following[1]) - int(start[2] or start[1]) if following else len(pieces)
+        if len(pieces) > room:
+            pieces[room - 1 :] = [" ".join(pieces[room - 1 :])]
+        for rank, piece in enumerate(pieces):
+            if not re.match(r"\((cancell?ed|deleted)", piece, re.IGNORECASE):
+                number = int(start[2] or start[1]) + rank if rank else int(start[1])
+                yield Numbered(number, "".join(f"§{mark}§ " for mark in page) + piece, rank > 0 and len(pieces) != room)
+            page = (page + PAGE_MARK.findall(piece))[-1:]
 
 
 def dependencies(text: str, number: int) -> list[int]:

@@ -37,7 +37,8 @@ _REWRITES: list[Rewrite] = [
     (r"(?<=more) \((?:e\.g\.|such as|for example|preferably),? [\d, orte-]+\)", ""),
     (r"(?<=wherein),? (?:when|if) substituted,?", ""),
     (
-        r"(?<![\w-])((?:(?:[nist]|sec|tert|iso|\d)-(?:,? or |,? and |, )){1,5})(?:[nist]|sec|tert|iso|\d)-(?!member)([a-z]+yl|[a-z]+oxy)\b",
+        r"(?<![\w-])((?:(?:[nist]|sec|tert|iso|\d)-(?:,? or |,? and |, )){1,5})(?:[nist]|sec|tert|iso|\d)-"
+        r"(?!member)([a-z]+yl|[a-z]+oxy)\b",
         _each_isomer,
     ),
     (
@@ -69,7 +70,8 @@ _REWRITES: list[Rewrite] = [
     (r"\(?\bi\.e\.,?", " preferably"),
     # Verbs of substitution.
     (
-        rf"\b(?:may|can|could) (?:(?:{_ADVERB}|optionally) )*be\b(?= (?:\w+ )*?\S*(?:substitu|fused|replaced|interrupted))",
+        rf"\b(?:may|can|could) (?:(?:{_ADVERB}|optionally) )*be\b(?= (?:\w+ )*?\S*(?:substitu|fused|replaced"
+        r"|interrupted))",
         "is optionally",
     ),
     (r"\b(?:may|can) (?:optionally |also |further )*(?=have|contain|compris|includ|bear|carry)", "optionally "),
@@ -91,7 +93,8 @@ _REWRITES: list[Rewrite] = [
         _multiplicity,
     ),
     (
-        rf"\bsubstituted (?P<times>(?:once|twice|{_NUMBER})(?: or (?:twice|more(?: than once)?))?)(?: times?)?,? (?:with|by) ",
+        rf"\bsubstituted (?P<times>(?:once|twice|{_NUMBER})(?: or (?:twice|more(?: than once)?))?)(?: times?)?,? "
+        r"(?:with|by) ",
         _multiplicity,
     ),
     (r"\bsubstituted with (\d[\d,a-z ]{0,14}?) (?:an?|1 or more) ", r"substituted with \1 "),
@@ -109,7 +112,8 @@ _REWRITES: list[Rewrite] = [
     ),
     (r"(?<=oxo) to form a carbonyl(?: group)?", ""),
     (
-        rf"\b(?:ha(?:ving|ve|s)|bear(?:ing|s)?|carr(?:ying|ies|y)) (?:an? )?((?:{_NUMBER} )?(?:suitable |further )?substituents?)",
+        rf"\b(?:ha(?:ving|ve|s)|bear(?:ing|s)?|carr(?:ying|ies|y)) (?:an? )?((?:{_NUMBER} )?(?:suitable "
+        r"|further )?substituents?)",
         r"substituted with \1",
     ),
     (r"\b(?:bear(?:ing|s)?|carr(?:ying|ies|y))\b", "substituted with"),
@@ -124,13 +128,16 @@ _REWRITES: list[Rewrite] = [
         "optionally substituted with ",
     ),
     (
-        rf",? (?:in which|wherein|where)(?: also)? (?:optionally )?({_NUMBER}|any|an?) (?:of the )?(?:H|hydrogen)s?(?: atoms?)? "
+        rf",? (?:in which|wherein|where)(?: also)? (?:optionally )?({_NUMBER}|any|an?) (?:of the )?(?:H|hydrogen)s?"
+        r"(?: atoms?)? "
         r"(?:is|are) (optionally )?replaced with",
         lambda match: f" {match[2] or ''}substituted with {'' if match[1] == 'any' else match[1]}",
     ),
     (
-        rf",? (?:in which|wherein|where) ({_NUMBER}|any|an?) (?:of the )?(?:methylene|-?CH2-?|carbon|C)s?(?: (?:units?|groups?|atoms?))?"
-        r"(?: (?:of|in) (?:the |said )?\S+(?: chain)?)? (?:is|are) (?:independently |each )*(optionally )?(?:independently )?replaced with",
+        rf",? (?:in which|wherein|where) ({_NUMBER}|any|an?) (?:of the )?(?:methylene|-?CH2-?|carbon|C)s?(?: "
+        r"(?:units?|groups?|atoms?))?"
+        r"(?: (?:of|in) (?:the |said )?\S+(?: chain)?)? (?:is|are) (?:independently |each )*(optionally )?"
+        r"(?:independently )?replaced with",
         lambda match: f" {match[2] or ''}replaced with {'' if match[1] == 'any' else match[1]}",
     ),
     (r"\bsubstituted with (?:an? )?(?:suitable )?substituents?(?=[,;)]|$| or | and )", "substituted"),
@@ -139,7 +146,8 @@ _REWRITES: list[Rewrite] = [
     (r"(?<=[\d\w]) (?:instances?|occurrences?) of\b", " instances of"),
     (r"(?<=\d) of (?=[A-Z]|the following)|(?<=or more) of (?=[A-Za-z<-])(?!the group)", " "),
     (
-        r"\b(substituents?|groups?|radicals?),? (?:each (?:of which |substituent )?(?:is |being )?|(?:which|that) (?:is|are) |each )",
+        r"\b(substituents?|groups?|radicals?),? (?:each (?:of which |substituent )?(?:is |being )?|(?:which|that) "
+        r"(?:is|are) |each )",
         r"\1 ",
     ),
     (r"\b(substituents?|groups?|radicals?) from (?=\S)", r"\1 selected from "),
@@ -148,6 +156,7 @@ _REWRITES: list[Rewrite] = [
         r"\1 selected from ",
     ),
     # Names.
+    (r"(?<=yl)[- ]?amine\b", "amino"),
     (r"\bmono-? ?(?:,|or|and|and/or|/) ?di-? ?(?=[(<\[]|alk|lower|N-|meth|halo|fluoro)", "mono/di"),
     (r"(?<=[a-z)/(-])-? ?lower (?=alk)|(?<=[a-z]y) lower (?=alk)", "<1-6>"),
     (r"\b(?:hetero|heterocyclic) ?ring\b", "heterocyclic ring"),
@@ -160,16 +169,19 @@ _REWRITES: list[Rewrite] = [
     (r"\bcyclic (<\d+-\d+>)?(?=alk)", r"\1cyclo"),
     (r"\bhetero(mono|bi)cycl", r"\1cyclic heterocycl"),
     (
-        r"\b(?:a )?(?:group|radical|moiety|residue)s? (?:of|having|represented by|with)(?: the)?(?: following)?(?: general)? (?:formula[es]?|structures?):?",
+        r"\b(?:a )?(?:group|radical|moiety|residue)s? (?:of|having|represented by|with)(?: the)?(?: following)?"
+        r"(?: general)? (?:formula[es]?|structures?):?",
         " ",
     ),
     (
-        r"\b(?:a )?(?:group|radical|moiety|residue)s? represented by\b|\bthe following(?: groups| structures| moieties)?:",
+        r"\b(?:a )?(?:group|radical|moiety|residue)s? represented by\b|\bthe following(?: groups| structures"
+        r"| moieties)?:",
         " ",
     ),
     # What a ring holds.
     (
-        r"(?<=heteroatom)(s?),? (?:(?:which|that|each|of|is|are|being|independently|from) )+(?=(?:[NOS]|nitrogen|oxygen|sulfur)\b)",
+        r"(?<=heteroatom)(s?),? (?:(?:which|that|each|of|is|are|being|independently|from) )+(?=(?:[NOS]|nitrogen"
+        r"|oxygen|sulfur)\b)",
         r"\1 selected from ",
     ),
     (r"(?<=heteroatom)(s?) \(((?:[NOS],? (?:or |and )?)*[NOS])\)", r"\1 selected from \2"),
@@ -181,12 +193,14 @@ _REWRITES: list[Rewrite] = [
     ),
     (r"\bspiro-(?:fused|linked)\b", "spiro"),
     (
-        r"\b(?:,? in addition to|besides|apart from) (?:the )?(?:ring )?carbon atoms?,?| as (?:a )?ring[- ](?:constitut\w+ )?(?:atoms?|members?|vertices)",
+        r"\b(?:,? in addition to|besides|apart from) (?:the )?(?:ring )?carbon atoms?,?| as (?:a )?ring[- ]"
+        r"(?:constitut\w+ )?(?:atoms?|members?|vertices)",
         "",
     ),
     (r"\b(comprising|containing|having|consisting of):? (?:ring )?carbon atoms,? and (?=\d|from|at|up)", "having "),
     (
-        r"(?<=atom) (?:in|within) (?:the|its|each|said) (?:ring|chain)(?: system)?|(?<=atoms) (?:in|within) (?:the|its|each|said) (?:ring|chain)(?: system)?",
+        r"(?<=atom) (?:in|within) (?:the|its|each|said) (?:ring|chain)(?: system)?|(?<=atoms) (?:in|within) (?:the"
+        r"|its|each|said) (?:ring|chain)(?: system)?",
         "",
     ),
     (
@@ -198,7 +212,8 @@ _REWRITES: list[Rewrite] = [
         r" having \1 heteroatoms ",
     ),
     (
-        r"\b(containing|having|contains?|comprising|and|or|optionally) (?:an? (?=(?:nitrogen|oxygen|sulfur|[NOS]|further|additional) ?\w*atom|heteroatom)|another )",
+        r"\b(containing|having|contains?|comprising|and|or|optionally) (?:an? (?=(?:nitrogen|oxygen|sulfur|[NOS]"
+        r"|further|additional) ?\w*atom|heteroatom)|another )",
         lambda match: (
             f"{match[1]} 1 {'further ' * ('another' in match[0])}"
             if match[1] not in ("and", "or") or "another" in match[0]
@@ -209,8 +224,10 @@ _REWRITES: list[Rewrite] = [
     (r"\b(\d|more) C[- ]atoms\b", r"\1 carbon atoms"),
     # Where a clause begins.
     (
-        r"(?:(?<=[,;]) (?:and )?| and )(?=(?:the said|said|the|such|these|each(?! of which)|any(?! of which)) (?!following|same|group consisting|as )"
-        r"(?:(?! (?:wherein|selected|which|having|and the|and said)\b)[^;:]){1,160}? (?:is|are|being|optionally ha)\w*\b)",
+        r"(?:(?<=[,;]) (?:and )?| and )(?=(?:the said|said|the|such|these|each(?! of which)|any(?! of which)) "
+        r"(?!following|same|group consisting|as )"
+        r"(?:(?! (?:wherein|selected|which|having|and the|and said)\b)[^;:]){1,160}? (?:is|are|being"
+        r"|optionally ha)\w*\b)",
         " wherein ",
     ),
     (r"\b(?:wherein|where|in which|whereby|whereas)\b,?(?: wherein\b)?", "wherein"),

@@ -36,6 +36,7 @@ class Piece(Term):
     """Drawn atoms, numbered from the one that bonds to the parent."""
 
     query: Chem.Mol
+    root: str  # the element of its first atom, or `*`
     origins: tuple[int, ...]  # each atom's number in the formula
     charges: tuple[int, ...]
     pi: tuple[range, ...]  # double bonds at each atom, a triple counting two; those to variables are left out
@@ -124,8 +125,16 @@ class Compiler:
                     )
                 )
         charges = tuple(variant.atoms[atom].charge for atom in members)
-        return Piece(query=query_for(variant, members), origins=tuple(members), charges=charges, pi=tuple(pi),
-                     ring_variables=tuple(ring_variables), rules=tuple(rules), in_core=self.in_core)  # fmt: skip
+        return Piece(
+            query=query_for(variant, members),
+            root=variant.atoms[start].symbol.replace("D", "H"),
+            origins=tuple(members),
+            charges=charges,
+            pi=tuple(pi),
+            ring_variables=tuple(ring_variables),
+            rules=tuple(rules),
+            in_core=self.in_core,
+        )
 
 
 def query_for(variant: Variant, members: list[int]) -> Chem.Mol:

@@ -5,41 +5,55 @@ from collections.abc import Collection
 from functools import lru_cache
 
 NAME = (
-    r"(?:Group[A-Zα-ω]\d?|[A-Za-z]\d?-\d{1,2}(?![\d-])|R[A-Za-z\d]{0,5}|(?:Het[A-Z][a-z]{0,2}|Ar|Het|HET|Cyc?|CY|Hal|Alk|Hy|Hc|Ht|PG|LG)\d{0,2}[a-zA-E]?\d?"
+    r"(?:Group[A-Zα-ω]\d?|[A-Za-z]\d?-\d{1,2}(?![\d-])|R[A-Za-z\d]{0,5}|(?:Het[A-Z][a-z]{0,2}|Ar|Het|HET|Cyc?|CY|Hal"
+    r"|Alk|Hy|Hc|Ht|PG|LG)\d{0,2}[a-zA-E]?\d?"
     r"|[ABDEGJKLMQT-Z]\d{0,3}[a-zA-E]?\d{0,2}|(?:hetero)?(?:aryl|cyclyl)\d[a-z]?|[a-z]\d{0,2}|[mnpqz][a-e])'*"
 )
 BEFORE = (
-    r"(?:(?:each|every|any|both|all|2|the|said|adjacent|neighbou?ring|geminal|vicinal|ring|Ring|of|instances?|occurrences?"
+    r"(?:(?:each|every|any|both|all|2|the|said|adjacent|neighbou?ring|geminal|vicinal|ring|Ring|of|instances?"
+    r"|occurrences?"
     r"|groups?|substituents?|radicals?|moiety|other|optionally|subscripts?|index|indices|symbols?|variables?|integers?"
-    r"|independently|pairs?|a pair) )*"
+    r"|independently|pairs?|a pair) ){0,6}"
 )
 AFTER = r"(?: (?:groups?|substituents?|radicals?|moieties|moiety|ring))?"
 ASIDE = (
-    r"(?:,? \(?(?:each|(?:independent|individual|respective|separate)ly|independent|(?:of|from) (?:eachother|the others?)"
+    r"(?:,? \(?(?:each|(?:independent|individual|respective|separate)ly|independent|(?:of|from) (?:eachother"
+    r"|the others?)"
     r"|(?:at|in|for|on) (?:each|every) (?:occurrence|instance|case|position)|each time it (?:occurs|appears)"
     r"|(?:when|if|where) present|(?:which |that )?(?:are |is |may be |being |can be )?(?:the same|identical(?:ly)?) or "
     r"different(?:ly)?(?:,? and)?|both|all|together(?= (?:are|is) selected))\)?,?){0,6}"
 )
 IS = (
     r"(?:is (?:defined as|equal to|represented by)|is|are|represents?|denotes?|means?|signif(?:y|ies)|stands? for|being"
-    r"|equals?|consists of|designates?|comprises?|(?:can|may)(?: each)?(?: independently)? be|has (?:a|the) value(?: of)?"
+    r"|equals?|consists of|designates?|comprises?|(?:can|may)(?: each)?(?: independently)? be|has (?:a"
+    r"|the) value(?: of)?"
     r"|ranges?(?= from)|(?=selected|chosen))"
 )
 DEFINING_VERB = re.compile(
     rf"{ASIDE},? {IS}(?![a-z]*[a-z](?<!selected)(?<!chosen)\b){ASIDE}(?:,? each (?:is|represents?))?,?:? ?"
 )
 JOIN_VERB = re.compile(
-    r"(?:,? \(?(?:(?:when|if|which are|that are) (?:(?:they are|present|located|both) )?(?:on|in|attached to|bound to|bonded to|adjacent|taken)[\w ]{0,60}?"
-    r"|(?:(?:attached|bonded|bound|present|located) )?(?:on|to|at) (?:the same|a single|a common|adjacent|neighbou?ring|different|non-adjacent) [\w ]{1,60}?"
-    r"|(?:when|if) [^()]{1,80}(?=\))|may|can|do not|also|be|are|is|taken|together|optionally|alternatively|independently|each|jointly|come"
+    r"(?:,? \(?(?:(?:when|if|which are|that are) (?:(?:they are|present|located|both) )?(?:on|in|attached to"
+    r"|bound to|bonded to|adjacent|taken)[\w ]{0,60}?"
+    r"|(?:(?:attached|bonded|bound|present|located) )?(?:on|to|at) (?:the same|a single|a common|adjacent"
+    r"|neighbou?ring|different|non-adjacent) [\w ]{1,60}?"
+    r"|(?:when|if) [^()]{1,80}(?=\))|may|can|do not|also|be|are|is|taken|together|optionally|alternatively"
+    r"|independently|each|jointly|come"
     r"|combined?|joined|join|linked|bonded|bond|bind|connected|fused|cyclized|and|to|so as|(?:to |with )eachother"
     r"|(?:along |in combination )?with [\w ,()-]{1,110}?|and the [\w ]{1,30}? (?:to|on|through) which [\w ,]{1,50}?"
     r"|and the(?:ir)? intervening atoms)\)?){0,12},? (?:forms?|to form|forming|completes?|constitutes?"
-    r"|(?:together|attached|bonded|bound|joined),? (?:optionally )?(?:are|represents?|denotes?|is|may be|stand for)(?! optionally (?:taken|joined|combined)| taken| joined| combined| linked))"
+    r"|(?:together|attached|bonded|bound|joined),? (?:optionally )?(?:are|represents?|denotes?|is|may be|stand for)"
+    r"(?! optionally (?:taken|joined|combined)| taken| joined| combined| linked))"
     r"(?:,? together)?(?:,? (?:together )?with [\w ]{1,80}?(?:,|(?<=attached)|(?<=bonded)|(?<=bound)))?:? "
 )
-COUNTED = r"(?:(?:at least|at most|no more than|not more than|only|exactly|up to|any) )?(?:\d+(?:(?:,? (?:or|to) |, |-)(?:\d+|more|both|all))*|none|neither)"
-SUM = r"(?:the (?:sum|total) of |the sum )?\(?[a-z]\d?(?:(?: ?\+ ?| plus )[a-z]\d?)+\)?|the (?:sum|total) of [a-z]\d?(?:(?:,? and |, )[a-z]\d?)+"
+COUNTED = (
+    r"(?:(?:at least|at most|no more than|not more than|only|exactly|up to|any) )?(?:\d+(?:(?:,? (?:or|to) |, |-)"
+    r"(?:\d+|more|both|all))*|none|neither)"
+)
+SUM = (
+    r"(?:the (?:sum|total) of |the sum )?\(?[a-z]\d?(?:(?: ?\+ ?| plus )[a-z]\d?)+\)?|the (?:sum|total) of [a-z]\d?"
+    r"(?:(?:,? and |, )[a-z]\d?)+"
+)
 
 
 class Phrases:

@@ -17,51 +17,70 @@ FORM_WORDS: dict[Form, str] = {
     "tautomers": r"tautomer",
     "isotopes": r"isotop|deuterated (?:form|analog|deriv|variant)|deuterated \w+ thereof",
     "stereoisomers": r"isomer|enantiomer|diastereo|racem",
-    "derivatives": r"pro-?drug|N-oxide|metabolite|\b(?:ester|amide|derivative|analog(?:ue)?|conjugate)s?\b(?:,? (?:or|and|\w+)){0,5} (?:thereof|of the same)",
+    "derivatives": r"pro-?drug|N-oxide|metabolite"
+    r"|\b(?:ester|amide|derivative|analog(?:ue)?|conjugate)s?\b(?:,? \w+){0,5} (?:thereof|of the same)",
 }
 _FORM_NOUN = (
     r"(?:salts?|solvates?|hydrates?|tautomer\w*|isotop\w+|(?:stereo-?|atrop|regio)?isomer\w*|enantiomer\w*|diastereo\w+"
     r"|racem\w+|polymorph\w*|pro-?drugs?|N-oxides?|metabolites?|co-?crystals?|clathrates?|zwitterions?)"
 )
 _FORM = (
-    rf"(?:{_FORM_NOUN}|an?|or|and|and/or|the|its|their|any|all|of|(?:pharmac|physiolog|agricultur|agrochem|cosmet|veterinar"
-    r"|therapeutic|dermatolog|biolog|isotopic|optic|stereochemic|geometric)\w+|(?:\w+-)?acceptable|tolerated|tolerable|usable|compatible|suitable"
-    r"|active|addition|acid|base|forms?|free|esters?|amides?|mixtures?|combinations?|deuterated|derivatives?|analog\w*|variants?"
-    r"|label+ed|enriched|individual|single|crystal\w*|amorphous|complex(?:es)?|non-?toxic|including|also|as well as|possible|in|thereof)"
+    rf"(?:{_FORM_NOUN}|an?|or|and|and/or|the|its|their|any|all|of|(?:pharmac|physiolog|agricultur|agrochem|cosmet"
+    r"|veterinar"
+    r"|therapeutic|dermatolog|biolog|isotopic|optic|stereochemic|geometric)\w+|(?:\w+-)?acceptable|tolerated"
+    r"|tolerable|usable|compatible|suitable"
+    r"|active|addition|acid|base|forms?|free|esters?|amides?|mixtures?|combinations?|deuterated|derivatives?"
+    r"|analog\w*|variants?"
+    r"|label+ed|enriched|individual|single|crystal\w*|amorphous|complex(?:es)?|non-?toxic|including|also|as well as"
+    r"|possible|in|thereof)"
 )
 FORMS_PHRASE = re.compile(
-    rf"[,;]? ?\b(?:{_FORM},? ){{0,30}}{_FORM_NOUN},? (?:{_FORM},? ){{0,30}}(?:thereof|of (?:any of |each of )?(?:the|said|such) (?:same|foregoing|above|compounds?|salts?|N-oxides?|tautomers?|stereoisomers?)(?! (?:of|according)))(?: in all ratios)?"
+    rf"[,;]? ?\b(?:{_FORM},? ){{0,30}}{_FORM_NOUN},? (?:{_FORM},? ){{0,30}}(?:thereof|of (?:any of |each of )?(?:the"
+    r"|said|such) (?:same|foregoing|above|compounds?|salts?|N-oxides?|tautomers?|stereoisomers?)(?! (?:of"
+    r"|according)))(?: in all ratios)?"
     rf"|[,;]? (?:and|or|as well as) (?:its|their) (?:{_FORM},? ){{0,30}}{_FORM_NOUN}"
-    rf"|[,;]? (?:or |and )?(?:optionally )?in (?:free|the) (?:base )?form (?:{_FORM},? ){{0,30}}(?:{_FORM_NOUN})(?: form)?"
+    rf"|[,;]? (?:or |and )?(?:optionally )?in (?:free|the) (?:base )?form (?:{_FORM},? ){{0,30}}(?:{_FORM_NOUN})"
+    r"(?: form)?"
     rf"|[,;]? (?:or|and) (?:{_FORM},? ){{0,30}}{_FORM_NOUN}(?=[,;.]|$)"
 )
 OTHER_INGREDIENTS = re.compile(
-    r"[,;]? (?:and|together with|in (?:admixture|association|combination) with),? (?:optionally )?(?:\(?(?:[b-d]|ii+)\) )?(?:an?|at least 1|1 or more) "
-    r"(?:[\w-]+ ){0,4}(?:carrier|excipient|diluent|agent|adjuvant|vehicle|auxiliar|ingredient)\w*\b(?:(?!\bwherein\b)[^;{])*"
+    r"[,;]? (?:and|together with|in (?:admixture|association|combination) with),? (?:optionally )?(?:\(?(?:[b-d]"
+    r"|ii+)\) )?(?:an?|at least 1|1 or more) "
+    r"(?:[\w-]+ ){0,4}(?:carrier|excipient|diluent|agent|adjuvant|vehicle|auxiliar|ingredient)\w*\b(?:"
+    r"(?!\bwherein\b)[^;{])*"
 )
 USE = re.compile(
-    r"[,;]? (?:and )?\b(?:for use\b|for (?:the )?(?:treat|manufact|prepar|prevent|inhibit|control|combat)|in the (?:manufacture|preparation|treatment)"
-    r"|to (?:an?|the|said) (?:patient|subject|mammal|human|animal|individual)|as an? (?:medicament|drug|herbicide|fungicide)"
-    r"|wherein (?:the|said) (?:disease|disorder|condition|patient|subject|mammal|cancer|tumou?r|infection))"
+    r"[,;]? (?:and )?\b(?:for use\b|for (?:the )?(?:treat|manufact|prepar|prevent|inhibit|control|combat)|in the "
+    r"(?:manufacture|preparation|treatment)"
+    r"|to (?:an?|the|said) (?:patient|subject|mammal|human|animal|individual)|as an? (?:medicament|drug|herbicide"
+    r"|fungicide)"
+    r"|wherein (?:the|said) (?:compound is administered|disease|disorder|condition|patient|subject|mammal|cancer"
+    r"|tumou?r|infection))"
     r"(?:(?!\b(?:wherein|in which|where)\b|\bcompounds?\b|\bformula\b|\bclaims?\b)[^;{])*"
 )
 STRUCTURAL = re.compile(
-    r"substitu|alk[yoe]|aryl|cycl|\bring\b|carbons?\b|\batoms?\b|\bnot\b|other than|configuration|\bcompound (?:is|has)\b|(?<!the )(?<!a )\bgroup"
+    r"substitu|alk[yoe]|aryl|cycl|\bring\b|carbons?\b|\batoms?\b|\bnot\b|other than|configuration|\bcompound (?:is"
+    r"|has)\b|(?<!the )(?<!a )\bgroup"
     r"|molecular weight|\([RSEZ]\)|\b(?:cis|trans)\b|enantiomer|deuter|fluor|chlor|halo"
 )
 FRAMING = re.compile(
-    r"\b(?:an?|the|and|or|of|to|in|by|as|is|are|it|its|with|wherein|where|which|that|said|compounds?|has|have|having|represented|following"
-    r"|general|structur\w+|formula\w*|selected|chosen|from|group|consisting|according|claimed|defined|recited|set|forth|any|shown"
-    r"|below|chemical|characteri[sz]ed|corresponding|described|depicted|at|least|more|thereof|derivatives?|independently|each|whereby"
+    r"\b(?:an?|the|and|or|of|to|in|by|as|is|are|it|its|with|wherein|where|which|that|said|compounds?|has|have|having"
+    r"|represented|following"
+    r"|general|structur\w+|formula\w*|selected|chosen|from|group|consisting|according|claimed|defined|recited|set"
+    r"|forth|any|shown"
+    r"|below|chemical|characteri[sz]ed|corresponding|described|depicted|at|least|more|thereof|derivatives?"
+    r"|independently|each|whereby"
     r"|occurrence|example|No|[IVX]+[a-z]?|entity|molecule|namely|comprising|list|table)\b",
     re.IGNORECASE,
 )
 # In "a pyrimidine derivative of formula (I)" the name only describes the formula.
 TITLE = re.compile(
-    r"(?:^|(?<=the ))(?:(?:substituted|novel|\S*(?:ine|ole|one|ide|ane|ene|ate|[^l]l|yl|urea|cyclic|ic acid))s? ){1,4}(?=compound|derivative|of |having|represented|according)"
+    r"(?:^|(?<=the ))(?:(?:substituted|novel|\S*(?:ine|ole|one|ide|ane|ene|ate|[^l]l|yl|urea|cyclic"
+    r"|ic acid))s? ){1,4}(?=compound|derivative|of |having|represented|according)"
 )
 COMPOUND_CLAIM = re.compile(
-    r"(?!(?:An? |The )?(?:(?!compound|formula|claim)\S+ ){0,4}?(?i:method|process|use|composition|formulation|kit|combination|medicament|device|mixture|preparation|agent|product|comprising|containing)\b)"
+    r"(?!(?:An? |The )?(?:(?!compound|formula|claim)\S+ ){0,4}?(?i:method|process|use|composition|formulation|kit"
+    r"|combination|medicament|device|mixture|preparation|agent|product|comprising|containing)\b)"
 )
 LISTING = re.compile(
     r"\b(?:selected|chosen) from\b|\bcompound is\b|\b(?:which|that) is\b|\bnamely\b|\bcompound[,:]? (?=\S*\d-)"
@@ -75,7 +94,8 @@ def trimmed(text: str, restore: bool = True) -> str:
     start = re.match(rf"(?:{_LEFT_OVER})*", words)
     words = words[start.end() if start else 0 :]
     ending = re.compile(
-        rf"(?:{_LEFT_OVER}|\balternatively|\bfurther|\bin that|\bcharacteri[sz]ed|(?<![\w)])\(?(?:[a-z]{{1,2}}|[ivx]+|\d+)\))$"
+        rf"(?:{_LEFT_OVER}|\balternatively|\bfurther|\bin that|\bcharacteri[sz]ed|(?<![\w)])\(?(?:[a-z]{{1,2}}"
+        r"|[ivx]+|\d+)\))$"
     )
     while found := ending.search(words, max(len(words) - 16, 0)):
         if found[0].endswith(")") and not re.search(r"[,;:.]( and| or)? $|^$", words[: found.start()]):
@@ -95,8 +115,12 @@ def listed_names(words: str) -> list[str]:
         "",
         words,
     )
-    words = re.sub(r"\[\d+\]|\((?:compound|example) \w+\)", "", words, flags=re.IGNORECASE)
-    pieces = re.split(r"[;:]|(?<![\dN'HRS]), |,? (?:and|or) |(?<!\S)(?:\(\d+\)|\d+[.)])(?= )", words)
+    words = re.sub(r"(?<!\S)\[\d+\](?= )|\((?:compound|example) \w+\)", ";", words, flags=re.IGNORECASE)
+    pieces = re.split(
+        r"[;:]|(?<=[a-z]{2}[edl]) (?=\d[\d,]*-[(\[a-z]|N-[(\[a-z])|(?<![\dN'HRS]), |,? (?:and|or) |(?<!\S)(?:\(\d+\)"
+        r"|\d+[.)])(?= )",
+        words,
+    )
     return [
         re.sub(r"(?<=[-,(\[]) | (?=[-,)\]])|(?<=\d) (?=[HRS]\b)|(?<=[)\]]) (?!acid)", "", trimmed(piece))
         for piece in pieces
@@ -130,6 +154,7 @@ def read_preamble(claim: Claim, text: str, inherited: set[str], page: int | None
 
 def _limit(words: str, inherited: set[str], claims_a_compound: bool) -> str:
     if claims_a_compound:
+        words = re.sub(rf"(?<=compound)s?,? (?:{_FORM},? ){{1,30}}(?=according|of claim|of any|as )", " ", words)
         rest = TITLE.sub("", re.sub("^(An?|The) ", "", DEPENDENCY.sub("", words)))
         rest = re.sub(
             r"(?i)^(pharmaceutically acceptable )?salt of|\b(compound|formula) \(?[\w'-]{1,5}\)?(?!\w)", "", rest
@@ -137,7 +162,12 @@ def _limit(words: str, inherited: set[str], claims_a_compound: bool) -> str:
         first = next(
             (word for word in re.finditer(r"\S+", rest) if says_more(word[0]) or word[0].strip(",") in inherited), None
         )
-        lead = first and re.search(r"(?:\b(?:or|an?|having|is|has|the|with|in|its|it) )*$", rest[: first.start()])
+        clause = first and re.search(r"\bwherein ", rest[: first.start()])
+        lead = (
+            clause
+            or first
+            and re.search(r"(?:\b(?:or|an?|having|is|has|the|with|in|its|it) )*$", rest[: first.start()])
+        )
         return " ".join(rest[lead.start() :].strip(" ;,.:").split()) if lead else ""
     # In a method or a composition, only words about the compound limit its structure.
     anchors = [found.end() for found in DEPENDENCY.finditer(words)] or [

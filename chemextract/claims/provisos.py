@@ -11,20 +11,25 @@ from chemextract.claims.tokens import numbers_in
 
 MOST_CONDITIONS = 40
 OPENING = re.compile(
-    r"(?:(?:(?:and|but|further|also|provided|with|subject to|under|on|except(?= that)|the(?= prov| cond| further| exception that)|provisos?|provision"
+    r"(?:(?:(?:and|but|further|also|provided|with|subject to|under|on|except(?= that)|the(?= prov| cond| further"
+    r"| exception that)|provisos?|provision"
     r"|conditions?|exception(?= that)|that|wherein|however)\b|\(?(?:[a-z]{1,2}|[ivx]+|\d+)\))[,:]? ?)*"
 )
 QUANTIFIER = re.compile(rf"({COUNTED}|all|both|each|either)(?: of)? (?:the )?")
 VERB = re.compile(
-    r",? ?(?:(?:each|both|all|independently) )*(?:is|are|may|can|cannot|must|shall|should|does|do|represents?|denotes?|stands? for|equals?)"
-    r"((?: (?:not|never|both|all|be|each|represent|denote|simultaneously|concurrently|other than|different from|independently|only|always|at the same time)\b)*) "
+    r",? ?(?:(?:each|both|all|independently) )*(?:is|are|may|can|cannot|must|shall|should|does|do|represents?"
+    r"|denotes?|stands? for|equals?)"
+    r"((?: (?:not|never|both|all|be|each|represent|denote|simultaneously|concurrently|other than|different from"
+    r"|independently|only|always|at the same time)\b)*) "
 )
 THE_OTHERS = re.compile(
-    r"[,;]? (?:and|while|with),? (?:each of )?the (?:other|others|rest|remainder|remaining)(?: \d| ones?| groups?)?(?: of (?:\S+,? )+?)?"
+    r"[,;]? (?:and|while|with),? (?:each of )?the (?:other|others|rest|remainder|remaining)(?: \d| ones?| groups?)?"
+    r"(?: of (?:\S+,? )+?)?"
     r" (?:each |independently )*(?:is|are|being|represents?|denotes?)(?: each| independently)* "
 )
 EXCLUDED = re.compile(
-    r"(?:excluding|(?:with the )?exception of|except(?: for)?) (?:the |those )?(?:compounds?|cases?)(?: of formula \S+)? (?:wherein|where|in which) (.+)"
+    r"(?:excluding|(?:with the )?exception of|except(?: for)?) (?:the |those )?(?:compounds?|cases?)"
+    r"(?: of formula \S+)? (?:wherein|where|in which) (.+)"
     r"|(?:the )?(?:compounds?|cases?)(?: of formula \S+)? (?:wherein|where|in which) (.+?),? (?:is|are) excluded"
 )
 
@@ -174,8 +179,10 @@ def _wanted(how: str, exact: bool = False) -> range:
 
 def _total(subject: str, rest: str) -> Condition | None:
     match = re.fullmatch(
-        r" ?(?:is |equals |must be |(?P<no>is not |cannot be |does not equal )|=|(?=[≥≤‹›])) ?(?:equal to |an integer (?:of |from )?|from )*"
-        r"(?P<how>(?:greater|more|less) than(?: or equal to)? |[≥≤‹›] ?|at most )?(?P<numbers>(?:at least )?\d[\d ,orte-]*(?:more)?)",
+        r" ?(?:is |equals |must be |(?P<no>is not |cannot be |does not equal )|=|(?=[≥≤‹›])) ?(?:equal to "
+        r"|an integer (?:of |from )?|from )*"
+        r"(?P<how>(?:greater|more|less) than(?: or equal to)? |[≥≤‹›] ?|at most )?(?P<numbers>"
+        r"(?:at least )?\d[\d ,orte-]*(?:more)?)",
         rest,
     )
     if not match:

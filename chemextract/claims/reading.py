@@ -20,14 +20,19 @@ from chemextract.claims.terms import SUBSTITUENT
 from chemextract.claims.tidy import DRAWING, printed, tidy
 
 BOND_NOTE = re.compile(
-    r"(?:each )?(?:[-=~]+|(?:the|a|each) (?:dashed|dotted|broken) (?:line|bond)s?|\{\?\})? ?(?:independently )?(?:represents?|is|denotes?|indicates?) "
-    r"(?:independently |either )*(?:a single (?:bond )?or (?:a )?double bond|a double (?:bond )?or (?:a )?single bond|an optional (?:double )?bond)"
+    r"(?:each )?(?:[-=~]+|(?:the|a|each) (?:dashed|dotted|broken) (?:line|bond)s?|\{\?\})? ?(?:independently )?"
+    r"(?:represents?|is|denotes?|indicates?) "
+    r"(?:independently |either )*(?:a single (?:bond )?or (?:a )?double bond|a double (?:bond )?or "
+    r"(?:a )?single bond|an optional (?:double )?bond)"
 )
 ATTACHMENT_NOTE = re.compile(
-    r"[,;]? (?:and |wherein |where |in which )*(?:the |each |a )?(?:(?:wavy|wiggly|squiggly|dashed|dotted) (?:line|bond)s?|asterisks?|symbol \S+|\*|#|\{\?\})(?: \(\S+\))? "
-    r"(?:represents?|is|denotes?|indicates?|marks?|shows?|designates?) (?:the|a) (?:(?:point|site|position) of (?:attachment|connection|bonding)|(?:attachment|bonding|binding) (?:point|site|position))"
+    r"[,;]? (?:and |wherein |where |in which )*(?:the |each |a )?(?:(?:wavy|wiggly|squiggly|dashed|dotted) (?:line"
+    r"|bond)s?|asterisks?|symbol \S+|\*|#|\{\?\})(?: \(\S+\))? "
+    r"(?:represents?|is|denotes?|indicates?|marks?|shows?|designates?) (?:the|a) (?:(?:point|site|position) of "
+    r"(?:attachment|connection|bonding)|(?:attachment|bonding|binding) (?:point|site|position))"
     r"(?: to the (?:rest|remainder) of the (?:molecule|compound))?(?=[,;.]|$)"
 )
+MOST_CASE_STATEMENTS = 100
 ENGLISH = re.compile(r"\b(the|of|is|are|wherein|compounds?|and|or)\b", re.IGNORECASE)
 FOREIGN = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\b(worin|wobei|dans laquelle)\b")
 LABELLED_DRAWINGS = re.compile(
@@ -180,7 +185,7 @@ def _define(claim: Claim, statement: Statement, words_at: Callable[[Statement, s
 def _cases(statements: list[Statement], start: int) -> list[list[Statement]]:
     """The runs of definitions from `start` that "or" parts, if each defines the same variables."""
     cases: list[list[Statement]] = [[]]
-    for statement in statements[start:]:
+    for statement in statements[start : start + MOST_CASE_STATEMENTS]:
         wanted, have = ({name for other in case for name in other.names} for case in (cases[0], cases[-1]))
         if statement.kind != "definition":
             break

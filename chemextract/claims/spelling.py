@@ -52,7 +52,7 @@ def unbroken(text: str) -> str:
 
     def joined(match: re.Match[str]) -> str:
         before, mark, after = match["before"], match["mark"] or "", match["after"]
-        if after in ("or", "and", "to", "wherein", "where") and not _is_word(before + after):
+        if after in ("or", "and", "to", "wherein", "where") and not (before and _is_word(before + after)):
             return match[0]
         soft = (
             before.isalpha()

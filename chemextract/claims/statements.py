@@ -9,27 +9,35 @@ from chemextract.claims.terms import SUBSTITUENT
 from chemextract.claims.tidy import DRAWING
 
 PROVISO = (
-    r"\b(?:provided,? (?:however,? |further |also |only )?that|(?:with|subject to|under) the (?:further )?(?:provisos?|provision|conditions?),?(?: that)?"
-    r"|with the exception (?:of|that)|on condition that|except(?:ing)? (?:that|for (?=the|comp))|excluding (?=the|comp|\S*\d-|\{)"
+    r"\b(?:provided,? (?:however,? |further |also |only )?that|(?:with|subject to|under) the (?:further )?"
+    r"(?:provisos?|provision|conditions?),?(?: that)?"
+    r"|with the exception (?:of|that)|on condition that|except(?:ing)? (?:that|for (?=the|comp))|excluding (?=the"
+    r"|comp|\S*\d-|\{)"
     r"|(?:wherein|but|and) the compound(?: of [Ff]ormula \S+)? is (?:not|other than))\b:?"
 )
 SUBSTITUTION_RULE = (
-    r"\b(?:(?:the |each |said )?(?:optional )?substitu(?:tion|ents?) (?:in|on|of|for) (?:any of |each of |each )?the (?:defined |said )?"
+    r"\b(?:(?:the |each |said )?(?:optional )?substitu(?:tion|ents?) (?:in|on|of|for) (?:any of |each of "
+    r"|each )?the (?:defined |said )?"
     r"(?:optionally )?substituted groups? (?:is|are)(?: substitution)?(?: at 1 or more (?:available )?positions by)?"
-    r"|(?:the term )?(?:optionally )?substituted (?:means|refers to|denotes)(?: (?:that the group is )?(?:optionally )?substitut\w+ (?:with|by))?)"
+    r"|(?:the term )?(?:optionally )?substituted (?:means|refers to|denotes)(?: (?:that the group is )?"
+    r"(?:optionally )?substitut\w+ (?:with|by))?)"
     r"(?: 1 or more)?(?: suitable)?(?: groups| substituents)? "
 )
 OPENING = re.compile(
-    rf"(?P<proviso>{PROVISO})|(?P<rule>{SUBSTITUTION_RULE})|(?<![\w'(=-])(?:(?P<sum>{SUM})(?= ?[=≥≤‹›]| (?:is|equals|does|must|cannot))"
-    rf"|(?P<condition>(?:when|if|whenever) (?:both |(?:{COUNTED}) of )?|{COUNTED} of |(?:at least|at most|no more than|only) \d+ |neither )?"
+    rf"(?P<proviso>{PROVISO})|(?P<rule>{SUBSTITUTION_RULE})|(?<![\w'(=-])(?:(?P<sum>{SUM})(?= ?[=≥≤‹›]| (?:is|equals"
+    r"|does|must|cannot))"
+    rf"|(?P<condition>(?:when|if|whenever) (?:both |(?:{COUNTED}) of )?|{COUNTED} of |(?:at least|at most"
+    r"|no more than|only) \d+ |neither )?"
     rf"(?P<subject>{Phrases().subject.pattern}))"
 )
 ADDS_TO_A_DEFINITION = re.compile(
-    r"(?:(?:optionally|further|may|be|each|independently|additionally|either|unsubstituted,? or(?: is)?|(?:mono|di|tri)-,?(?: or| to)?) )*"
+    r"(?:(?:optionally|further|may|be|each|independently|additionally|either|unsubstituted,? or(?: is)?|(?:mono|di"
+    r"|tri)-,?(?: or| to)?) )*"
     r"(?:(?:mono|di|tri|poly)-?)?(?:substituted,? (?:with|by|on|at|independently|once|up to|\d)|fused (?:to|with))"
 )
 AS_BEFORE = re.compile(
-    r"(?:each |all )?(?:as|the same as) (?:previously |hereinbefore )?(?:defined|described|set forth|recited|in|claimed)\b"
+    r"(?:each |all )?(?:as|the same as) (?:previously |hereinbefore )?(?:defined|described|set forth|recited|in"
+    r"|claimed)\b"
 )
 BRACKET = re.compile(r"(?<=[\s,])[(\[](?:(?:wherein|where|in which|in the formula),?:? )*")
 DEEPEST_BRACKETS = 8
@@ -182,7 +190,8 @@ def _statement(match: re.Match[str], text: str) -> Statement | int:
     if join and is_pair and not re.match("when|if", match[0]) and " not " not in join[0]:
         return Statement(match.start(), "join", body=join.end())
     negative = not verb or re.match(
-        r"((selected from )?any (1 )?of (groups of )?the following (cases|combinations|\(\w+\), )|not|other than|never|different|the same(?! or| as (def|in))|only)(?![a-z])",
+        r"((selected from )?any (1 )?of (groups of )?the following (cases|combinations|\(\w+\), )|not|other than"
+        r"|never|different|the same(?! or| as (def|in))|only)(?![a-z])",
         text[verb.end() :],
     )
     if match["condition"] or (negative and (not join or " not " in join[0])):

@@ -50,6 +50,7 @@ class Subject:
                 self.aromatic_bonds |= {(a, b), (b, a)} if bond.GetIsAromatic() else set()
         self.pi = [sum(around.values()) - len(around) for around in self.neighbours]
         self.ring_atoms = {a for a, _ in self.ring_bonds}
+        self._heavy_hydrogens = self.symbols.count("H")
         self.whole = Site(frozenset(range(len(atoms))), ())
         self._beyond: dict[tuple[int, int], Site] = {}
         self._matches: dict[int, tuple[Chem.Mol, tuple[tuple[int, ...], ...]]] = {}
@@ -75,6 +76,8 @@ class Subject:
             for first in self.neighbours[atom]:
                 if first in site.stubs:
                     found.append(Site(frozenset((first,)), ((atom, first),), frozenset((first,))))
+                elif first in free and (atom, first) not in self.ring_bonds and len(site.bonds) < 2 and not site.stubs:
+                    found.append(self.beyond(atom, first, site))
                 elif first in free:
                     found.append(self._grown(first, free, skeleton, site))
         return found
@@ -126,6 +129,10 @@ class Subject:
                 yield list(system)
             if len(system) < MOST_RINGS:
                 systems += [larger for ring in rings if ring & atoms and (larger := system | {ring}) not in systems]
+
+    def outgrows(self, atoms: frozenset[int], size: int) -> bool:
+        """Whether there are more than `size` of them, leaving deuterium aside."""
+        return len(atoms) > size + self._heavy_hydrogens
 
     def ring_degree(self, atom: int) -> int:
         return sum((atom, other) in self.ring_bonds for other in self.neighbours[atom])

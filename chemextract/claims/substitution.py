@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lark import Token
 
-from chemextract.claims.clauses import SCOPE_DOUBT, is_unlisted
+from chemextract.claims.clauses import SCOPE_DOUBT
 from chemextract.claims.terms import (
     SUBSTITUENT,
     AnyOf,
@@ -24,6 +24,7 @@ from chemextract.claims.terms import (
     bearing,
     doubted,
     doubted_rule,
+    is_unlisted,
     rewritten,
     with_rules,
 )

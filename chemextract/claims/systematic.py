@@ -11,7 +11,8 @@ from chemextract.claims.terms import AnyOf, Content, Formula, Ring, Rule, Term
 
 _RADICAL = re.compile(r"(yl|oxy|amino|thio|ylene|amido|ylidene|imino|ino|ido)\)?$")
 _PLACED = re.compile(
-    r"\d[a-z']?(\(\d*H\))?-(di|tri)?yl|^\d+(,\d+)?-[a-z]+$|(phenyl|methyl|ethyl|propyl|butyl|oxy|amino|benzyl|[oy]yl|onyl|ido|ino)\)?$"
+    r"\d[a-z']?(\(\d*H\))?-(di|tri)?yl|^\d+(,\d+)?-[a-z]+$|(phenyl|methyl|ethyl|propyl|butyl|oxy|amino|benzyl|[oy]yl"
+    r"|onyl|ido|ino)\)?$"
 )
 _RING_NAME = re.compile(r"(ine|ane|ole|ene|[ai]n|one)$")
 

@@ -57,10 +57,11 @@ class AllOf(Term):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Placed(Term):
-    """A substituent that may sit only on atoms of one element."""
+    """A substituent that may sit only on atoms of one element, or only on a ring."""
 
     inner: Term
-    element: str
+    element: str = ""
+    on_ring: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -161,6 +162,7 @@ class Content(Skeleton):
     elements: frozenset[str] = frozenset()
     carbons: range = range(1, MANY)
     atoms: int | None = None
+    terminal: bool = False  # it has one bond only
     acyclic: bool = False
     saturated: bool = False
     holds: Chem.Mol | None = None  # a functional group that it must have
@@ -201,6 +203,11 @@ def alternatives(root: Term) -> Iterator[Term]:
         yield from alternatives(root.inner)
     else:
         yield root
+
+
+def is_unlisted(term: Term) -> bool:
+    """Whether it is the substituent of a bare "substituted"."""
+    return all(isinstance(part, Reference) and part.name == SUBSTITUENT for part in alternatives(term))
 
 
 def subterms(root: Term) -> list[Term]:

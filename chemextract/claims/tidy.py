@@ -16,7 +16,8 @@ _CHARACTERS = str.maketrans("—–−‐‑―′’‘`´″“”═＝；，
 _RANGE = r"C ?(\d{1,2}) ?(?:-|to|~) ?C? ?(\d{1,2})(?![\dH])"
 _ADJECTIVE = (
     r"(?:linear|straight|(?:un)?branched|chain(?:ed)?|or|(?:un)?saturated|partially|fully|(?:mono|bi|poly)cyclic|mono"
-    r"|[bd]ivalent|optionally|(?:un)?substituted|fused|bridged|halogenated|fluorinated|deuterated|(?:non-?)?aromatic(?= \w*cycl)|lower)"
+    r"|[bd]ivalent|optionally|(?:un)?substituted|fused|bridged|halogenated|fluorinated|deuterated|(?:non-?)?aromatic"
+    r"(?= \w*cycl)|lower)"
 )
 
 
@@ -69,6 +70,12 @@ _REWRITES: list[Rewrite] = [
     (r"(?<=\s)- (?=[A-Z(<])", "-"),
     (r"(?<=[a-zA-Z)]-) (?=<\d)", ""),
     (r"N, N-", "N,N-"),
+    (r"(?<![A-Za-z])l(?=H[-)]|, ?\d|-[a-z(]{2})", "1"),
+    (
+        r"\b(R\w{0,3}'*),? (?:(?:when|may be|can be|is) )?((?:taken |joined )?(?:together )?)with (R\w{0,3}'*)"
+        r"(?:,? and(?= the))?(?=[, ])",
+        lambda m: f"{m[1]} and {m[3]} {m[2]}{'with' * m[0].endswith('and')}".strip() if m[2] else m[0],
+    ),
     (r"(?<=\S)(?=[(\[](?:where|which|in which|optionally))(?<![-(])", " "),
     (r"\b([RXYZLAQW][a-z]{0,2}\d*[a-z]?'*)(?: = | ?= ?(?=[a-z]{3}|H\b|\d|<))", r"\1 is "),
     (r"\b(\d+) ?[≤≦] ?([a-z]\d?(?: ?\+ ?[a-z]\d?)*) ?[≤≦] ?(\d+)", r"\2 is \1 to \3"),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -38,8 +38,18 @@ def tokens_of(text: str) -> list[Token]:
 
 
 def parsed(tokens: Sequence[Token], start: str) -> Tree[Token] | None:
+    """The tree's tokens have no positions, since most entries come many times and are parsed once."""
+    return (
+        _parsed(tuple((token.type, str(token)) for token in tokens), start)
+        if 0 < len(tokens) <= LONGEST_ENTRY
+        else None
+    )
+
+
+@lru_cache(maxsize=5000)
+def _parsed(tokens: tuple[tuple[str, str], ...], start: str) -> Tree[Token] | None:
     try:
-        return _grammar(False).parse(tokens, start) if 0 < len(tokens) <= LONGEST_ENTRY else None
+        return _grammar(False).parse([Token(*token) for token in tokens], start)
     except UnexpectedInput:
         return None
 

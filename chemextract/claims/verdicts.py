@@ -1,5 +1,6 @@
 """Decides whether a molecule falls under a claim, and says why."""
 
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -43,6 +44,8 @@ def decide(scopes: list[Scope], mol: Chem.Mol, forms: list[Form] | None = None) 
         return _best(_decide(scope, forms, deadline) for scope in scopes)
     except OutOfTime:
         return Outcome("undetermined", "the search ran out of time")
+    except RecursionError:
+        return Outcome("undetermined", "the search went too deep")
 
 
 def _best(outcomes: Iterator[Outcome]) -> Outcome:
@@ -210,7 +213,9 @@ def listed_molecule(compound: str) -> Chem.Mol | None:
         return None
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(compound) if " " not in compound else None
-        mol = mol or Chem.MolFromSmiles(name_to_smiles(compound) or "?")
+        mol = mol or Chem.MolFromSmiles(
+            name_to_smiles(compound) or name_to_smiles(re.sub(r" (?!acid)", "", compound)) or "?"
+        )
     return mol and forms_of(mol)[0].mol
 
 

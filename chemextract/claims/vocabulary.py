@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from rdkit import Chem, rdBase
@@ -10,6 +11,7 @@ from chemextract.chem import expanded, read_cxsmiles
 from chemextract.chem.labels import read_label
 from chemextract.chem.structure import ATTACHMENT, BOND_TYPES, Structure, labelled_atom
 from chemextract.claims.chain_tests import units_of
+from chemextract.claims.composition import composed
 from chemextract.claims.patterns import Compiler, Exit, Unsupported
 from chemextract.claims.terms import (
     MANY,
@@ -21,16 +23,19 @@ from chemextract.claims.terms import (
     Formula,
     Fused,
     Numbers,
+    Placed,
     Reference,
     Rule,
     Term,
     alternatives,
+    any_of,
     doubted,
     subterms,
     with_rules,
 )
 from chemextract.claims.variants import TooManyVariants, Variant, variant_of, written_out
 
+USUAL_SUBSTITUENTS = ("halo hydroxy cyano nitro amino <1-4>alkoxy", "<1-4>alkyl <1-4>haloalkyl <1-4>haloalkoxy")
 UNNAMED = "#"
 GUESSED_COUNTS = list(range(13))
 LARGEST_COUNT = 40  # a chain is written out up to this many units
@@ -115,12 +120,9 @@ class Vocabulary:
             return self.definitions[name]
         if any(name in join.names for join in self.joins):
             return NEVER
-        return Anything(
-            words=name,
-            doubt="the claim does not say what may be a substituent"
-            if name == SUBSTITUENT
-            else f"no definition of {name} was found",
-        )
+        if name == SUBSTITUENT:
+            return _usual_substituent()
+        return Anything(words=name, doubt=f"no definition of {name} was found")
 
     def counts(self, name: str) -> tuple[list[int], str]:
         if literal := re.fullmatch(r"(\d+)(?:-(\d+))?", name):
@@ -184,6 +186,8 @@ class Vocabulary:
             found, rules = structures_of(formula, (1,)), (*rules, *[Rule(Exit(), 1, 1)] * (len(orders) - 1))
         for structure, ends in found:
             for variant in written_out(variant_of(structure), self.counts):
+                if len(variant.neighbours(ends[0])) != 1:
+                    raise Unsupported
                 (first,) = variant.neighbours(ends[0])
                 if variant.bonds[ends[0], first] in (0, orders[0]):
                     compiler = self.compiler(
@@ -194,6 +198,14 @@ class Vocabulary:
                     )
                     trees.append((compiler.node(first, ends[0]), variant.doubts))
         return trees
+
+
+@cache
+def _usual_substituent() -> Term:
+    """What a bare "substituted" surely allows. A carbon substituent on a chain would only lengthen it."""
+    anywhere, on_rings = ([term for name in names.split() if (term := composed(name))] for names in USUAL_SUBSTITUENTS)
+    other = Anything(doubt="the claim does not say what may be a substituent")
+    return AnyOf(options=(*anywhere, Placed(inner=any_of(on_rings), on_ring=True), other), words="a usual substituent")
 
 
 def _lists(term: Term, words: str) -> bool:

@@ -25,14 +25,18 @@ from chemextract.claims.terms import (
 from chemextract.claims.tidy import Rewrite, printed, rewritten_words
 from chemextract.errors import NotationError
 
-_NAME = r"(?:[a-z]{2,}-?)?(?:<\d+-\d+>|«\d+»)?[a-z]*(?:-?(?:<\d+-\d+>|«\d+»|\(<\d+-\d+>[a-z]+\)(?=-?[a-z]{4})|(?<=[a-z»)])-?[a-z]{3})[a-z]*)*"
+_NAME = (
+    r"(?:[a-z]{2,}-?)?(?:<\d+-\d+>|«\d+»)?[a-z]*(?:-?(?:<\d+-\d+>|«\d+»|\(<\d+-\d+>[a-z]+\)(?=-?[a-z]{4})|"
+    r"(?<=[a-z»)])-?[a-z]{3})[a-z]*)*"
+)
 EMBEDDED = re.compile(
     rf"(?:(?<![A-Z])|(?<=[ONSH])(?![aie]\b|i\()|(?=[<«]))(?=[a-z]{{4}}|(?:[a-z]{{2,}}-?)?[<«]){_NAME}"
 )
 DAMAGED_RANGE = re.compile(r"C[\d,]*-C[\d,]*(?:[)a-z]|$)|C1(?!\d)|C\d*-\d*[a-km-z]{3}")  # C1-C4 with a digit lost
 BRACKETED_PHRASE = re.compile(r"[(\[]([^()\[\]]*[a-z>] [^()\[\]]*)[)\]]")
 CHAIN_FIRST = re.compile(
-    r"(\(?(?:<\d+-\d+>)?(?:alk(?:en|yn)?yl(?:ene)?|(?:m?eth|prop|but)ylene|(?:hetero)?(?:ar|cycloalk|cycl)ylene|phenylene)\)?)-?(?!ene)(.+)"
+    r"(\(?(?:<\d+-\d+>)?(?:alk(?:en|yn)?yl(?:ene)?|(?:m?eth|prop|but)ylene|(?:hetero)?(?:ar|cycloalk|cycl)ylene"
+    r"|phenylene)\)?)-?(?!ene)(.+)"
 )
 SPELLED_OUT: list[Rewrite] = [
     (r"(?:SO2|S\(=?O\)2)(?![H\d-]\d|H\b|\d)", "S(=O)(=O)"),  # with a bond after it, it could be read as a sulfinate
@@ -166,6 +170,9 @@ class _Word:
             return f"{match[1]}-{match[2]}" if apart else match[0]
 
         text = re.sub(r"(?<=\))([a-z])([a-z]{4,})", counted, text)
+        text = re.sub(
+            r"(?:(?<=\)[a-z])|(?<=\)\d-\d))-?H$", lambda _: hole(Hydrogen(), "H", False), text
+        )  # the repeat's far end
         ordered = sorted(self.variables, key=len, reverse=True)
         names = "|".join(re.escape(name) for name in ordered if name[0].isupper() and name not in [*"BCDFHIKNOPS"])
         text = re.sub(rf"(?P<variable>(?:{names or '(?!)'})(?![a-z']|(?<=Ar)yl))|{EMBEDDED.pattern}", replaced, text)

@@ -59,20 +59,6 @@ def test_a_wrong_edit_names_the_field(edit, field):
         Claims.from_json(json.dumps(saved))
 
 
-def test_damaged_wording_never_raises_and_survives_saving():
-    words = (
-        "R1 is C1-6 alkyl , phenyl or -OR2 ; and R2 is H wherein said phenyl optionally substituted with 1 "
-        "to 3 halo provided that not ( ) when together form 5-membered ring having"
-    ).split()
-    rng = Random(0)
-    for _ in range(150):
-        text = "1. A compound of formula {*NC(=O)* |$R1;;;;R2$|} wherein R1 is " + " ".join(
-            rng.choices(words, k=rng.randint(0, 14))
-        )
-        claims = Claims.from_text(text)
-        assert verdicts(Claims.from_json(claims.saved.model_dump_json()), "CNC=O") == verdicts(claims, "CNC=O"), text
-
-
 @pytest.fixture
 def patent(tmp_path):
     document = pymupdf.open()

@@ -77,7 +77,10 @@ def test_a_limit_in_the_preamble_is_not_dropped(opening, closing, verdict):
 
 
 def test_a_sum_of_counts():
-    text = "1. A compound of formula {OC1CNC1 |Sg:n:2:m:ht,Sg:n:4:n:ht|} wherein m and n are each 1, 2 or 3, and m+n is 3 or 4."
+    text = (
+        "1. A compound of formula {OC1CNC1 |Sg:n:2:m:ht,Sg:n:4:n:ht|} wherein m and n are each 1, 2 or 3, and m+n "
+        "is 3 or 4."
+    )
     check(text, {"OC1CNC1": NO, "OC1CCNC1": YES, "OC1CCNCC1": YES, "OC1CCCNCC1": NO})
 
 
@@ -89,14 +92,20 @@ def test_a_sulfonyl_linker_is_no_sulfinate(link):
 
 @pytest.mark.parametrize("formula", ["{OC(=O)*.** |$;;;A;;R$,m:4:3,Sg:n:5:n:ht|}", "{OC(=O)** |$;;;A;R$,Sg:n:4:n:ht|}"])
 def test_substituents_on_an_abstract_ring(formula):
-    text = f"1. A compound of formula {formula} wherein Ring A is phenyl or pyridin-2-yl; each R is F or methyl; and n is 0 to 3."
+    text = (
+        f"1. A compound of formula {formula} wherein Ring A is phenyl or pyridin-2-yl; each R is F or methyl; and n "
+        "is 0 to 3."
+    )
     inside = ["OC(=O)c1ccccc1", "OC(=O)c1c(F)cc(C)cc1F", "OC(=O)c1ccc(F)cn1"]
     outside = ["OC(=O)c1c(F)c(F)c(F)cc1F", "OC(=O)c1ccc(Cl)cc1", "OC(=O)c1ccc(F)nc1", "OC(=O)c1ccc(CC)cc1"]
     check(text, dict.fromkeys(inside, YES) | dict.fromkeys(outside, NO))
 
 
 def test_a_variable_that_puts_several_atoms_into_a_ring():
-    text = "1. A compound of formula {ON1CC*C1 |$;;;;X$|} wherein X is O, -CH2O-, -C(O)NR1- or C2-3 alkylene; R1 is methyl."
+    text = (
+        "1. A compound of formula {ON1CC*C1 |$;;;;X$|} wherein X is O, -CH2O-, -C(O)NR1- or C2-3 alkylene; R1 "
+        "is methyl."
+    )
     inside = ["ON1CCOC1", "ON1CCOCC1", "ON1CCCOC1", "ON1CCN(C)C(=O)C1", "ON1CCCCCC1"]
     check(text, dict.fromkeys(inside, YES) | {"ON1CCSCC1": NO, "ON1CCCC1": NO, "ON1CCCCCCC1": NO})
 
@@ -117,8 +126,8 @@ def test_a_join_across_a_linker_leaves_open_only_molecules_with_a_ring_there():
     ("where", "expected"), [("on the same carbon", [YES, NO]), ("on adjacent carbon atoms", [NO, YES])]
 )
 def test_a_join_keeps_to_the_atoms_that_it_names(where, expected):
-    text = f"""1. A compound of formula {{ON1CCCC1.** |$;;;;;;;R$,m:6:2.3.4.5,Sg:n:7:n:ht|}} wherein n is 0 to 2; R is F,
-    or two R {where} are taken together to form a cyclopropyl ring."""
+    text = f"""1. A compound of formula {{ON1CCCC1.** |$;;;;;;;R$,m:6:2.3.4.5,Sg:n:7:n:ht|}} wherein n is 0 to 2;
+    R is F, or two R {where} are taken together to form a cyclopropyl ring."""
     assert verdicts(text, ["ON1CCC2(CC2)C1", "ON1CC2CC2C1"]) == expected
 
 
@@ -164,3 +173,31 @@ def test_double_bond_geometry_that_the_formula_fixes():
     text = "1. A compound of formula {*/C=C/C(=O)O |$R$|} wherein R is ethyl."
     check(text, {"CC/C=C/C(=O)O": YES, "OC(=O)\\C=C\\CC": YES, "CC/C=C\\C(=O)O": NO, "CCC=CC(=O)O": OPEN})
     check("§1§\n" + text, {"CC/C=C/C(=O)O": YES, "CC/C=C\\C(=O)O": OPEN})  # a drawing must show some geometry
+
+
+@pytest.mark.parametrize(("next_number", "doubted"), [(4, False), (7, True)])
+def test_claims_whose_numbers_were_lost_are_counted(next_number, doubted):
+    claims = Claims.from_text(
+        f"1. A compound of formula {PHENOL} wherein R1 and R2 are H or F. The compound or salt of claim 1, wherein R1 "
+        f"is F. The compound of claim 2, wherein R2 is F.\n{next_number}. The compound of claim 1, wherein R1 is H."
+    )
+    assert claims.numbers == [1, 2, 3, next_number]
+    assert next(claims.match("", Chem.MolFromSmiles(BOTH_F), 3)).verdict == (OPEN if doubted else YES)
+
+
+def test_a_dependent_claim_may_narrow_a_class_without_naming_its_variable():
+    text = f"""1. A compound of formula {PHENOL} wherein R1 is F or heteroaryl; and R2 is H.
+2. The compound of claim 1, wherein the heteroaryl is furyl or pyridyl."""
+    check(text, {"Oc1c(-c2ccco2)ccc(Br)c1": YES, "Oc1c(-c2cccs2)ccc(Br)c1": NO, FIRST_F: OPEN})
+
+
+def test_a_dependent_claim_says_what_its_parents_bare_substituted_allows():
+    text = f"""1. A compound of formula {PHENOL} wherein R1 is optionally substituted alkyl; and R2 is H.
+2. The compound of claim 1, wherein R1 is -CH2SCH3."""
+    check(text, {"Oc1c(CSC)ccc(Br)c1": YES, "Oc1c(CSCC)ccc(Br)c1": NO})
+
+
+@pytest.mark.parametrize("link", ["-(CH2)n-; and n is 0 or 1", "-X-(CH2)0-1-; and X is a bond", "C0-1 alkylene"])
+def test_a_linker_of_no_units_is_a_bond(link):
+    text = f"1. A compound of formula {{c1ccccc1*C1CC1 |$;;;;;;L$|}} wherein L is {link}."
+    check(text, {"c1ccccc1C1CC1": YES, "c1ccccc1CC1CC1": YES, "c1ccccc1CCC1CC1": NO})
