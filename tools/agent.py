@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,6 @@ from typing import Any
 import openai
 from langchain.agents import create_agent
 from langchain.agents.middleware import wrap_model_call
-from langchain.mcp import MCPAdapter
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_openai import ChatOpenAI
 from langgraph.errors import GraphRecursionError
@@ -25,9 +25,13 @@ from .endpoint import AgentError, Endpoint
 from .mcp_server import create_server
 from .prompts import prompt
 
+with warnings.catch_warnings(action="ignore"):  # it says that it is in beta
+    from langchain.mcp import MCPAdapter
+
 MOST_STEPS = 60  # a step is one answer of the model, or one round of tool calls
 MOST_REVIEW_STEPS = 16
 MOST_NUDGES = 2
+MOST_TOKENS = 8000  # in one answer; a small model may never stop by itself
 RETRIES = 3  # after a 429, a server error or a time-out
 PICTURE_TOOLS = {"view_page", "draw_structure", "view_assignment"}
 
@@ -37,7 +41,10 @@ def answer(question: str, files: Sequence[Path]) -> str:
         if not file.is_file():
             raise InputError(f"{file} does not exist" if not file.exists() else f"{file} is not a file")
     request = prompt("ask", question=question, files=json.dumps([str(file.resolve()) for file in files]))
-    return _converse([HumanMessage(request)], files, None, MOST_STEPS)[-1].text or "The model gave no answer."
+    messages = _converse([HumanMessage(request)], files, None, MOST_STEPS)
+    if not any(isinstance(message, ToolMessage) for message in messages):
+        raise AgentError("the model answered without reading the files; use one that can call tools")
+    return messages[-1].text or "The model gave no answer."
 
 
 def review(source: str, page: SchemePage) -> SchemePage:
@@ -101,6 +108,7 @@ def _converse(
         organization="",
         timeout=endpoint.seconds,
         max_retries=RETRIES,
+        max_completion_tokens=MOST_TOKENS,
         use_responses_api=False,
     )
 

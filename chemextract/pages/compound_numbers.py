@@ -18,7 +18,7 @@ NUMBER = re.compile(
     rf"(?:[(\[（](?P<bracketed>{CORE}|[A-Z])[)\]）]|(?P<bare>{CORE}))(?:\s*[,:;(]\s*.*|\s+\d+\s?%.*)?"
 )
 TRAILING = re.compile(rf"[A-Za-z][\w\s,'()-]*?\s\((?P<bracketed>{CORE})\)")  # a name, then its number
-NOT_A_NUMBER = re.compile(r"R\d+[a-z]?|(H|N|O|CO|NH|NO|SO|CH|CF|BF|PF|BH)\d|\d+[hMdgL]|\d{2,}[C]|\d\.\d+|0.*")
+NOT_A_NUMBER = re.compile(r"R\d+[a-z]?|T3P|(H|N|O|CO|NH|NO|SO|CH|CF|BF|PF|BH)\d|\d+[hMdgL]|\d{2,}[C]|\d\.\d+|0.*")
 REACH_BELOW, REACH_ABOVE, REACH_ASIDE = 3.2, 1.6, 2.5  # bond lengths
 REACH_ALONG_COLUMN = 14  # patents set a formula's number flush right, however narrow the drawing
 MOST_COST = 4.0

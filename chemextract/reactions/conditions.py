@@ -23,15 +23,15 @@ RATIO = rf"[>≥]?\s?{NUMBER}\s?[:/]\s?{NUMBER}"
 DR = re.compile(rf"({RATIO})\s?d\.?r\b\.?|\bd\.?r\.?\s?[=:]?\s?({RATIO})")
 PERCENT = re.compile(
     rf"(?<![\d.])(?P<range>{NUMBER}\s?%?\s?-\s?)?(?P<value>{NUMBER})\s?%"
-    r"(?! ?(?!(?i:yield|over|for|isolated|from|brsm|after|NMR|GC))(?:[A-Za-z]{2}|[wv]/))|\bquant\w*\.?"
+    r"(?! ?(?!(?i:yield|avg|average|crude|over|for|isolated|from|brsm|after|NMR|GC))(?:[A-Za-z]{2}|[wv]/))|\bquant\w*\.?"
 )
 LOADING = re.compile(r"\b[A-Z][\w()]{2,20} \([12]?\d(?:\.\d)? ?%\)(?=,)")  # a catalyst, in a list
 YIELD_WORDS = re.compile(
-    r"\b(?:isolated |overall )?yields?\b:?|\bY\.|\(?\b(?:over|for) (?:\d+|two|three|four) steps\)?|\bup to\b"
+    r"\b(?:isolated |overall |avg\.? |average )?yields?\b:?|\bY\.|\(?\b(?:over|for) (?:\d+|two|three|four) steps\)?|\bup to\b"
 )
 UNITS = r"(?:equivs?|eq|mol\s?-?%|wt\s?%|mmol|mol|mL|ml|[µμ]L|mg|g|M|N|atm|bar|psi)\b\.?|mol\s?-?%"
 AMOUNT = re.compile(
-    rf"\(\s?(?P<bracketed>[^()]*?\d\s?(?:{UNITS}|%)[^()]*|cat\.?|excess|xs|aq\.?|\d+\s?:\s?\d+[^()]*)\)"
+    rf"\(\s?(?P<bracketed>[^()]*?\d\s?(?:\w+ (?=eq))?(?:{UNITS}|%)[^()]*|cat\.?|excess|xs|aq\.?|\d+\s?:\s?\d+[^()]*)\)"
     rf"|(?<![\w(])(?P<bare>{NUMBER}\s?(?:{UNITS}|%)|cat\.)(?: of\b)?"
 )
 ADJECTIVE = re.compile(r"\b(?:aq|sat|satd|conc|dry|anhyd|anhydrous|dil|then)\b\.?|\bc\.?-(?=H)", re.IGNORECASE)
@@ -79,7 +79,7 @@ def step_of(text: str, resolve: Resolver) -> Step:
 
 def read_details(text: str, resolve: Resolver) -> Details:
     text, details = re.sub(rf"(?m)^{STEP_MARK.pattern}", "", plain(text)), Details()
-    text = re.sub(r"\n(?=\()", " ", text)
+    text = re.sub(r"\n(?=\()", " ", re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", text))
 
     def take(pattern: re.Pattern[str]) -> list[str]:
         nonlocal text

@@ -23,7 +23,9 @@ def part_of(item: Item, scene: Scene) -> Part:
         return part
     if item.is_drawn:
         return Part(bbox=scene.on_page(item.box))
-    return written_part(item.text, Part(bbox=scene.round_text(item)))
+    part = written_part(item.text, Part(bbox=scene.round_text(item)))
+    part.label = part.label or (number_in(item.caption[0].text) if item.caption else None)
+    return part
 
 
 def written_part(text: str, blank: Part) -> Part:

@@ -1,6 +1,7 @@
 """Gives each course its reactants, agents, products and conditions, by geometry."""
 
 import re
+from itertools import product
 
 import numpy as np
 
@@ -34,6 +35,11 @@ def assign_roles(scene: Scene) -> list[Course]:
     captions = {line for molecule in scene.molecules for line in molecule.caption}
     loose = [line for line in lines if line not in captions and not _is_part_of_a_drawing(line, scene)]
     names = [line for line in loose if len(line.text) <= LONGEST_NAME and min(beside[line], default=9) > 0.9]
+    for name, line in [
+        pair for pair in product(names, loose) if _is_numbered_by(*pair) and min(beside[pair[1]], default=9) > 0.9
+    ]:
+        name.caption.append(line)
+        names = [other for other in names if other is not line]
     for course in courses:
         _find_ends(course, scene.molecules + names, courses)
     taken = {item for course in courses for item in course.sources + course.targets}
@@ -49,6 +55,11 @@ def assign_roles(scene: Scene) -> list[Course]:
         course.sources, course.targets = sources, with_partners(course.targets, spare, ends, sources, scene)
         course.conditions = _in_blocks(course)
     return _without_repeats([course for course in courses if _is_reaction(course)])
+
+
+def _is_numbered_by(name: Item, line: Item) -> bool:
+    below = 0.5 < line.centre[1] - name.centre[1] < 2.2 and abs(line.centre[0] - name.centre[0]) < 1.5
+    return bool(below and len(line.text) < 8 and number_in(line.text) and FORMULA.search(name.text))
 
 
 def _is_part_of_a_drawing(line: Item, scene: Scene) -> bool:

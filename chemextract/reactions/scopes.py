@@ -7,10 +7,11 @@ from chemextract.reactions.captions import number_in
 from chemextract.reactions.conditions import yield_in
 from chemextract.reactions.courses import Course
 from chemextract.reactions.entries import Entry, listed_entries, table_entries
+from chemextract.reactions.examples import values_in
 from chemextract.reactions.model import Part, Reaction
 from chemextract.reactions.parts import part_of, with_structure
 from chemextract.reactions.scene import Item, Scene, as_one, blocks
-from chemextract.reactions.templates import Placed, Value, filled, ring_pattern, values_in, variables
+from chemextract.reactions.templates import Placed, Value, filled, ring_pattern, variables
 
 LIST_REACH = 9  # font sizes from the template to a list that stands on its own
 TABLE_REACH = 14
@@ -127,8 +128,11 @@ def _from_text(
     if not entries:
         entries = _free_entries(names, made + used, courses, scene)
         of_product = not any(item in other.sources for other in courses for item in made)
-    for entry in (entry for entry in entries if entry.values.keys() & names):
-        if reaction := _filled_in(template, entry.values):
+    needed = {name for part in template.reactants + template.agents for name in variables(part.cxsmiles)}
+    for entry in (entry for entry in entries if entry.values.keys() & (needed & names or names)):
+        if (reaction := _filled_in(template, entry.values)) is None:
+            template.warnings.append(f"the entry {entry.text!r} is not understood, and is left out")
+        else:
             reaction.entry = entry.text
             if of_product:
                 reaction.yield_percent = entry.yield_percent
@@ -149,5 +153,6 @@ def _free_entries(names: set[str], members: list[Item], courses: list[Course], s
         return entries
     captions = {line for item in scene.molecules for line in item.caption}
     near = [line for line in scene.lines if "=" in line.text and line not in captions and not line.is_prose]
+    near = [line for line in near if not any(line.gaps(block).max() < 0 for c in courses for block in c.conditions)]
     lists = (group for group in blocks(near) if as_one(group).gaps(whole).max() < LIST_REACH)
     return [entry for group in lists for entry in listed_entries(sorted(group, key=lambda line: line.centre[1]))]

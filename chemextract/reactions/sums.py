@@ -3,6 +3,7 @@
 import numpy as np
 
 from chemextract.reactions.scene import Item, Scene
+from chemextract.reactions.substances import structure_of
 
 # In font sizes.
 PLUS_REACH, TEXT_PLUS_REACH = 7.0, 3.0
@@ -47,9 +48,11 @@ def _cost(plus: np.ndarray, item: Item, axis: int, way: int) -> float:
 
 
 def _stands_alongside(member: Item, item: Item, opposite: list[Item], scene: Scene) -> bool:
-    if not member.molecule or not item.molecule:
-        return False
     across, down = member.gaps(item)
+    if not member.molecule or not item.molecule:
+        formula = all(one.molecule or (one.text and structure_of(one.text)) for one in (member, item))
+        level = abs(member.centre[1] - item.centre[1]) < 0.25 * max(member.size[1], item.size[1])
+        return bool(formula and level and 0.5 < across < ALONGSIDE and (member.molecule or item.molecule))
     level = across < ALONGSIDE and -down > 0.6 * min(member.size[1], item.size[1])
     # Above one another, both must face the arrow: the rows of a scope are stacked too.
     middle = (member.centre[1] + item.centre[1]) / 2

@@ -3,7 +3,8 @@ from random import Random
 import pytest
 from rdkit import Chem
 
-from chemextract.reactions.templates import filled, values_in
+from chemextract.reactions.examples import values_in
+from chemextract.reactions.templates import filled
 
 AMIDE, ACID = "*C(=O)N* |$R1;;;;R2$|", "*C(=O)O |$R1$|"
 ANY_POSITION = "**.O=Cc1ccccc1 |$R;;;;;;;;;$,m:1:5.6.7.8.9|"
@@ -15,6 +16,9 @@ ALCOHOL = "**.OCc1ccccc1 |$R;;;;;;;;;$,m:1:5.6.7.8.9|"
     [
         (AMIDE, {"R1": "4-ClC6H4", "R2": "H"}, "NC(=O)c1ccc(Cl)cc1"),
         (AMIDE, {"R1": "vinyl", "R2": "Cy"}, "C=CC(=O)NC1CCCCC1"),
+        (ACID, {"R1": "3-chloro-2-methylphenyl"}, "OC(=O)c1cccc(Cl)c1C"),
+        (ACID, {"R1": "2-F-4-ClC6H3"}, "OC(=O)c1ccc(Cl)cc1F"),
+        (ACID, {"R1": "3,5-bis(trifluoromethyl)phenyl"}, "OC(=O)c1cc(C(F)(F)F)cc(C(F)(F)F)c1"),
         ("C1C*CCN1 |$;;X$|", {"X": "O"}, "C1COCCN1"),
         ("*[H] |$Ar$|", {"Ar": "Ph"}, "c1ccccc1"),
         (ANY_POSITION, {"R": "3,5-(CF3)2"}, "O=Cc1cc(C(F)(F)F)cc(C(F)(F)F)c1"),

@@ -136,3 +136,9 @@ def test_a_model_that_gives_no_valid_reading_changes_nothing(llm, example_pdf):
     (row,) = map(json.loads, run("reactions", example_pdf, "--agent", "--format", "jsonl").stdout.splitlines())
     assert row["products"][0]["label"] == "2"
     assert "geometry alone" in row["warnings"][-1]
+
+
+def test_an_answer_made_without_reading_is_refused(llm, example_pdf):
+    llm.script = [says("It is caffeine.")]
+    done = run("ask", "What is compound 2?", example_pdf)
+    assert (done.exit_code, done.stdout) == (1, "")
