@@ -16,7 +16,6 @@ from training.engines.examples import synthetic
 from training.engines.structures import Structures, is_markush
 from training.engines.train_molparser import WORN_SHARE
 
-SMALL_ATOMS = 20
 SYNTHETIC = {
     "synthetic-molecules": (False, False),
     "synthetic-markush": (True, False),
@@ -25,11 +24,11 @@ SYNTHETIC = {
 SETS = (*SYNTHETIC, *MOLECULE_SETS, "markush")
 
 
-def rendered(data: Path, name: str, folder: Path, count: int) -> Iterator[Row]:
+def rendered(data: Path, name: str, folder: Path, count: int, atoms: int) -> Iterator[Row]:
     """In every style and with all the wear of training."""
     structures, rng, (markush, defined) = Structures.from_data(data, held_out=True), Random(name), SYNTHETIC[name]
     while count:
-        example = synthetic(structures, rng, SMALL_ATOMS, markush, defined, WORN_SHARE)
+        example = synthetic(structures, rng, atoms, markush, defined, WORN_SHARE)
         if is_markush(example.structure) == markush and bool(example.table) == defined:
             count -= 1
             cv2.imwrite(str(path := folder / f"{name}-{count}.png"), 255 - example.ink)
@@ -40,6 +39,9 @@ def main() -> None:
     parser = data_arguments(__doc__)
     parser.add_argument("engine", help="such as molparser:runs/molparser")
     parser.add_argument("--count", type=int, default=2000, help="at most this many drawings of each set, evenly spaced")
+    parser.add_argument(
+        "--atoms", type=int, default=20, help="in the largest synthetic structure; a label counts as one"
+    )
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     arguments = parser.parse_args()
     data, same = arguments.data, same_structure(arguments.data)
@@ -47,7 +49,7 @@ def main() -> None:
     for name in arguments.sets:
         with tempfile.TemporaryDirectory() as folder:
             if name in SYNTHETIC:
-                rows = list(rendered(data, name, Path(folder), arguments.count))
+                rows = list(rendered(data, name, Path(folder), arguments.count, arguments.atoms))
             else:
                 source = data / "markush" if name == "markush" else data / "molecules" / "dev" / name
                 rows = evenly(labelled(source), arguments.count)

@@ -34,12 +34,19 @@ def udop_of(width: int, layers: int, decoder_layers: int, heads: int, **more: An
 
 SIZES = {
     "paper": MarkushConfig(udop=udop_of(1024, 24, 24, 16, image_size=512, vocab_size=33201)),
-    "mini": MarkushConfig(  # ours: it learns from nothing in minutes
+    "mini": MarkushConfig(  # ours: for short runs on one GPU
         udop=udop_of(256, 2, 6, 8, image_size=224, patch_size=32, max_2d_position_embeddings=57, dropout_rate=0.0),
         ocr="bundled",
         indices=False,
         most_inputs=64,
         most_tokens=256,
+    ),
+    "micro": MarkushConfig(  # ours: for trying the recipe on a CPU, with molecules of a few atoms
+        udop=udop_of(64, 1, 3, 4, d_ff=128, image_size=64, max_2d_position_embeddings=17, dropout_rate=0.0),
+        ocr="bundled",
+        indices=False,
+        most_inputs=32,
+        most_tokens=64,
     ),
 }
 

@@ -45,11 +45,21 @@ SIZES = {
         decoder=decoder_of(192, 6, 4, 768),
         compressor=False,
     ),
-    "mini": MolParserConfig(  # ours: it learns from nothing in minutes
+    "mini": MolParserConfig(  # ours: for short runs on one GPU
         encoder=EncoderConfig(
             backbone="resnet34d", size=224, options={"features_only": True, "out_indices": [3]}, positions=True
         ),
         decoder=decoder_of(256, 6, 8, 1024, dropout=0.0, init_std=0.04),
+    ),
+    "micro": MolParserConfig(  # ours: for trying the recipe on a CPU, with molecules of a few atoms
+        encoder=EncoderConfig(
+            backbone="resnet10t",
+            size=64,
+            options={"features_only": True, "out_indices": [2], "stem_width": 16, "channels": [32, 64, 64, 64]},
+            positions=True,
+        ),
+        decoder=decoder_of(64, 3, 4, 128, dropout=0.0, init_std=0.1),
+        most_tokens=64,
     ),
 }
 
