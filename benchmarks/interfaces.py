@@ -112,12 +112,24 @@ def large(folder: Path, data: Path, arguments: argparse.Namespace) -> None:
     definitions = "; ".join(f"R{k} is hydrogen, halogen or C1-{k % 5 + 2} alkyl" for k in range(1, 101))
     (folder / "wide.txt").write_text(f"1. A compound of formula {{{core}}} wherein {definitions}.", encoding="utf-8")
     cases = (
-        (f"`parse`, {arguments.pages} pages, a tenth with drawings", ("parse", folder / "long.pdf", "--format", "json"), b'"esmiles"'),
+        (
+            f"`parse`, {arguments.pages} pages, a tenth with drawings",
+            ("parse", folder / "long.pdf", "--format", "json"),
+            b'"esmiles"',
+        ),
         ("`reactions`, the same", ("reactions", folder / "long.pdf", "--format", "jsonl"), b'"reaction_smiles"'),
         ("`parse`, 300 molecules on a page", ("parse", folder / "poster.pdf", "--format", "json"), b'"esmiles"'),
-        ("`match`, a claim with 100 variables", ("match", folder / "wide.txt", "--smiles", "C" + "C(F)CC(C)C" * 25 + "C", "--format", "jsonl"), b'"covered"'),
-        (f"`match`, {arguments.molecules} molecules", ("match", CLAIMS, "--claim", 1, "--molecules", folder / "many.smi", "--format", "jsonl"), b'"verdict"'),
-    )  # fmt: skip
+        (
+            "`match`, a claim with 100 variables",
+            ("match", folder / "wide.txt", "--smiles", "C" + "C(F)CC(C)C" * 25 + "C", "--format", "jsonl"),
+            b'"covered"',
+        ),
+        (
+            f"`match`, {arguments.molecules} molecules",
+            ("match", CLAIMS, "--claim", 1, "--molecules", folder / "many.smi", "--format", "jsonl"),
+            b'"verdict"',
+        ),
+    )
     print("\n| CLI, cold | seconds | peak MB | results |\n|---|---|---|---|")
     for title, words, marker in cases:
         took, megabytes, output = command(*words)

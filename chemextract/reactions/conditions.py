@@ -23,11 +23,13 @@ RATIO = rf"[>≥]?\s?{NUMBER}\s?[:/]\s?{NUMBER}"
 DR = re.compile(rf"({RATIO})\s?d\.?r\b\.?|\bd\.?r\.?\s?[=:]?\s?({RATIO})")
 PERCENT = re.compile(
     rf"(?<![\d.])(?P<range>{NUMBER}\s?%?\s?-\s?)?(?P<value>{NUMBER})\s?%"
-    r"(?! ?(?!(?i:yield|avg|average|crude|over|for|isolated|from|brsm|after|NMR|GC))(?:[A-Za-z]{2}|[wv]/))|\bquant\w*\.?"
+    r"(?! ?(?!(?i:yield|avg|average|crude|over|for|isolated|from|brsm|after|NMR|GC))"
+    r"(?:[A-Za-z]{2}|[wv]/))|\bquant\w*\.?"
 )
 LOADING = re.compile(r"\b[A-Z][\w()]{2,20} \([12]?\d(?:\.\d)? ?%\)(?=,)")  # a catalyst, in a list
 YIELD_WORDS = re.compile(
-    r"\b(?:isolated |overall |avg\.? |average )?yields?\b:?|\bY\.|\(?\b(?:over|for) (?:\d+|two|three|four) steps\)?|\bup to\b"
+    r"\b(?:isolated |overall |avg\.? |average )?yields?\b:?|\bY\.|"
+    r"\(?\b(?:over|for) (?:\d+|two|three|four) steps\)?|\bup to\b"
 )
 UNITS = r"(?:equivs?|eq|mol\s?-?%|wt\s?%|mmol|mol|mL|ml|[µμ]L|mg|g|M|N|atm|bar|psi)\b\.?|mol\s?-?%"
 AMOUNT = re.compile(

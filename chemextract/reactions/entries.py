@@ -91,5 +91,5 @@ def _read_cell(entry: Entry, title: str, text: str, names: set[str]) -> None:
     elif YIELD_HEADER.search(title) and entry.yield_percent is None:
         amount = re.search(rf"(?<![\w.-])({NUMBER})\s?%?(?:\)|\s?[a-f]?$|\s\()", text)
         entry.yield_percent = float(amount[1]) if amount and float(amount[1]) <= 100 else None
-    if (LABEL_HEADER.search(title) or title.isdigit()) and re.match(r"\d+[a-z]", text):
+    if LABEL_HEADER.search(title) or (title.isdigit() and re.match(r"\d+[a-z]", text)):
         entry.label = number_in(text)

@@ -1,11 +1,12 @@
 """Chemistry's view of a reaction: whether the products can come from what goes in."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
 from rdkit import Chem, rdBase
 
-UNRELATED = 0.3  # of a product's fragments
+UNRELATED = 0.25  # of a product's fragments
 SMALLEST_SKELETON = 9  # heavy atoms; a smaller product is often a by-product
 COMMON_ELEMENTS = {"*", "H", "C", "N", "O"}  # these come from water, air and unread reagents too
 
@@ -18,21 +19,21 @@ def molecule(cxsmiles: str) -> Chem.Mol:
 
 
 @lru_cache(maxsize=4096)
-def _fragments(cxsmiles: str) -> frozenset[object]:
+def _fragments(cxsmiles: str) -> Counter[object]:
     """Each chain of up to three atoms, by element and ring membership."""
-    found: set[object] = set()
+    found: Counter[object] = Counter()
     for atom in molecule(cxsmiles).GetAtoms():
         around = [(other.GetAtomicNum(), other.IsInRing(), other.GetIsAromatic()) for other in atom.GetNeighbors()]
         own = atom.GetAtomicNum(), atom.IsInRing(), atom.GetIsAromatic()
-        found |= {(own, other) for other in around}
-        found |= {(own, *sorted((a, b))) for k, a in enumerate(around) for b in around[:k]}
-    return frozenset(found)
+        found.update((own, other) for other in around)
+        found.update((own, *sorted((a, b))) for k, a in enumerate(around) for b in around[:k])
+    return found
 
 
 def kinship(sources: Sequence[str], product: str) -> float:
     """The share of the product's fragments that some source has, or the reverse if that is more."""
-    have, wanted = frozenset[object]().union(*map(_fragments, sources)), _fragments(product)
-    return len(have & wanted) / max(min(len(have), len(wanted)), 1)
+    have, wanted = sum(map(_fragments, sources), Counter[object]()), _fragments(product)
+    return (have & wanted).total() / max(min(have.total(), wanted.total()), 1)
 
 
 def objections(reactants: Sequence[str], helpers: Sequence[str], products: Sequence[str], words: str) -> list[str]:

@@ -147,7 +147,8 @@ def _letter(entry: Entry) -> str:
 def _free_entries(names: set[str], members: list[Item], courses: list[Course], scene: Scene) -> list[Entry]:
     """From a table below the scheme, or a list beside it that is no drawing's caption."""
     whole = as_one([*members, *(line for item in members for line in item.caption)])
-    below = [line for line in scene.lines if line.box[1] > whole.centre[1]]
+    level = as_one(members).centre[1]
+    below = [line for line in scene.lines if line.box[1] > level]
     first = next((line for line in below if line.text.replace(" ", "") in names), None)
     if first and first.gaps(whole).max() < TABLE_REACH and (entries := table_entries(below, names)):
         return entries
