@@ -1,4 +1,5 @@
 PYTHON ?= python3
+EXTRAS ?= dev
 BIN := .venv/bin
 
 .PHONY: demo test lint
@@ -6,10 +7,10 @@ BIN := .venv/bin
 demo: .venv/runtime
 	$(BIN)/chemextract parse examples/example.pdf
 
-test: .venv/dev
+test: .venv/$(EXTRAS)
 	$(BIN)/pytest
 
-lint: .venv/dev
+lint: .venv/$(EXTRAS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -20,6 +21,6 @@ lint: .venv/dev
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/dev: .venv/runtime
-	$(BIN)/pip install --quiet --editable '.[dev]'
+.venv/$(EXTRAS): .venv/runtime
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
 	touch $@

@@ -3,8 +3,11 @@
 import os
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from chemextract.errors import InputError
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -15,7 +18,7 @@ PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 
 @cache
 def network(name: str) -> "InferenceSession":
-    """`name`.onnx, from the folder that CHEMEXTRACT_MODELS names or else from the package."""
+    """`name`.onnx, from the folder that CHEMEXTRACT_MODELS names if it is there, or else from the package."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -24,5 +27,13 @@ def network(name: str) -> "InferenceSession":
     options.enable_mem_pattern = False  # every input has its own size
     # With onnxruntime-gpu installed, CUDA is offered. Others, such as the Azure provider, are never wanted.
     providers = [provider for provider in PROVIDERS if provider in onnxruntime.get_available_providers()]
-    folder = Path(os.environ[MODELS_VARIABLE]) if MODELS_VARIABLE in os.environ else files("chemextract.models")
-    return onnxruntime.InferenceSession(folder.joinpath(f"{name}.onnx").read_bytes(), options, providers)
+    return onnxruntime.InferenceSession(model_file(name).read_bytes(), options, providers)
+
+
+def model_file(name: str) -> Traversable:
+    if folder := os.environ.get(MODELS_VARIABLE):
+        if not any(Path(folder).glob("*.onnx")):
+            raise InputError(f"{MODELS_VARIABLE} names {folder}, which holds no ONNX file")
+        if (own := Path(folder) / f"{name}.onnx").is_file():
+            return own
+    return files("chemextract.models").joinpath(f"{name}.onnx")
