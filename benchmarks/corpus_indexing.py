@@ -101,7 +101,7 @@ def documents(arguments: argparse.Namespace, scratch: Path) -> None:
 
 
 def cores(arguments: argparse.Namespace, scratch: Path) -> None:
-    paths = real_documents(arguments) if arguments.only else [made_up_papers(arguments.data, scratch / "papers", 40)]
+    paths = real_documents(arguments) if arguments.only else [made_up_papers(arguments.data, scratch / "papers", 100)]
     one, two = (run(paths, scratch / str(workers), workers) for workers in (1, 2))
     show("one worker", one)
     show("two workers", two)

@@ -3,10 +3,10 @@
 import asyncio
 import gzip
 import json
+import resource
 import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
@@ -95,10 +95,15 @@ def patents(data: Path) -> Iterator[tuple[str, Claims]]:
             yield f"made-up-{count}", made
 
 
+def cpu_seconds() -> float:
+    """Of this process, and of its children that have ended. A search uses one core, so a user waits about as long."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    began = time.perf_counter()
+    began = cpu_seconds()
     result = work()
-    return time.perf_counter() - began, result
+    return cpu_seconds() - began, result
 
 
 def measure(index: Path, name: str, kind: str, queries: list[str]) -> None:
@@ -111,9 +116,9 @@ def measure(index: Path, name: str, kind: str, queries: list[str]) -> None:
         seconds = []
         async with mcp.Client(create_server([index.parent])) as client:
             for option in options:
-                began = time.perf_counter()
+                began = cpu_seconds()
                 assert not (await client.call_tool("search_index", {"index": index.name, **option})).is_error
-                seconds.append(time.perf_counter() - began)
+                seconds.append(cpu_seconds() - began)
         return seconds
 
     commands = ([COMMAND, "search", str(index), f"--{kind}", query] for query in queries)
@@ -166,7 +171,7 @@ def main() -> None:
     parser.add_argument("part", choices=parts)
     parser.add_argument("--keep", type=Path, help="a folder in which the index is kept for another run")
     arguments = parser.parse_args()
-    print("Seconds: the median, and the most.\n")
+    print("CPU seconds: the median, and the most.\n")
     print("| query | hits | Python, all hits | Python, again, 50 hits | MCP | CLI, cold |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         parts[arguments.part](arguments.data, (arguments.keep or Path(scratch)) / f"{arguments.part}.index")
