@@ -14,6 +14,7 @@ from chemextract.chem import write_cxsmiles
 from chemextract.errors import NoStructureError, NotationError
 from chemextract.vision.assembly import Assembly, assemble
 from chemextract.vision.confidence import confidence, evidence
+from chemextract.vision.draft import UNCERTAIN
 from chemextract.vision.extent import keep_within
 from chemextract.vision.figure import build_figure
 from chemextract.vision.glyphs import blob_boxes
@@ -32,6 +33,7 @@ MOST_VIEW_PX = 1400**2  # a drawing is never shown to the network larger than th
 SMALLEST_BOND_PX = 5.0
 RETRY_BUDGET_PX = 1_000_000  # a chart or a photograph reads badly at every scale; stop after viewing this much
 HOPELESS = 0.01
+LEFT_OUT = 0.7  # the confidence kept when something seen is not in the reading; too rare to be fitted
 
 
 class Effort(Enum):
@@ -52,7 +54,8 @@ class Reading:
 
     @property
     def confidence(self) -> float:
-        return confidence(self.doubts) * math.prod(self.assembly.stereo_bonds.values())
+        whole = min(self.assembly.doubts, default=1) > UNCERTAIN
+        return (1 if whole else LEFT_OUT) * confidence(self.doubts) * math.prod(self.assembly.stereo_bonds.values())
 
     @property
     def legibility(self) -> float:

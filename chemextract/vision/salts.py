@@ -17,7 +17,7 @@ from chemextract.vision.valence import WRONG_HYDROGENS_ODDS
 
 LEAST_ION_ODDS = 0.1
 SALT_WORDS = re.compile(
-    r"^·.*[A-Z].|(?i:[a-z]{3}ate$|hydro(chlor|brom|iod)ide|salt$)(?<![Ii]ntermediate)(?<![Ss]ubstrate)"
+    r"^·.*[A-Z].|(?i:[a-z]{3}ate$|.dro(ch|br)|(or|om|od)ide$|salt$)(?<![Ii]ntermediate)(?<![Ss]ubstrate)"
 )
 CHARGE_REACH = 0.6  # bond lengths from a lone charge sign to its atom
 COUNT_REACH = 0.7  # bond lengths from a bracket's foot to its count
@@ -69,8 +69,9 @@ def add_counter_ions(draft: Draft) -> None:
             Chem.Kekulize(ion, clearAromaticFlags=True)
             draft.mol.InsertMol(ion)
             draft.used_texts.append(text)
-        elif SALT_WORDS.search(text.best):
-            draft.doubt(f"{text.best!r} seems to name a salt or solvate, and is left out")
+    named = [text.best for text in draft.unused_texts() if SALT_WORDS.search(text.best)]
+    if named and len(Chem.GetMolFrags(draft.mol)) - len(draft.floating) == 1:
+        draft.doubt(f"{named[0]!r} seems to name a salt or solvate, and is left out")
 
 
 def balance_charges(draft: Draft) -> None:

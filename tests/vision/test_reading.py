@@ -165,3 +165,15 @@ def test_a_picture_that_is_no_molecule_says_so(saved, image):
 def test_a_drawing_printed_sideways_is_read(drawing, saved, angle):
     smiles = "C[C@@H](N)Cc1ccc(Cl)nc1"
     assert chemextract.recognize(saved(drawing(smiles).rotate(angle, expand=True))).smiles == Chem.CanonSmiles(smiles)
+
+
+@pytest.mark.parametrize("words", ["maleate", "hydrochloride"])
+def test_a_salt_named_in_words_is_not_dropped_silently(drawing, saved, words):
+    result = chemextract.recognize(saved(beside(drawing("NCCc1ccccc1"), words)))
+    assert any("salt" in warning for warning in result.warnings)
+    assert result.confidence < 0.9
+
+
+def test_an_unsteady_hand_is_read(drawing, saved):
+    image = drawing("CC(=O)Nc1ccc(O)cc1", style=Style(tremor=0.03, line_width=0.06), seed=3)
+    assert chemextract.recognize(saved(image)).smiles == "CC(=O)Nc1ccc(O)cc1"
