@@ -12,9 +12,9 @@ LONGEST_INTERRUPTED = 30  # units
 
 
 def chains(
-    term: Chain, site: Site, subject: Subject, is_substituent: Callable[[Site], bool]
+    term: Chain, site: Site, subject: Subject, is_substituent: Callable[[Site], bool], may_close: bool
 ) -> Iterator[frozenset[int]]:
-    """Each set of carbons, from the way in, that could be the chain."""
+    """Each set of carbons that could be the chain. `may_close`: its substituents may join to form a ring."""
     root = site.bonds[0][1]
 
     def is_member(atom: int) -> bool:
@@ -22,7 +22,9 @@ def chains(
             atom in site.atoms and atom not in site.stubs and subject.symbols[atom] == "C" and not subject.charges[atom]
         )
         return carbon and (
-            atom not in subject.ring_atoms or (len(site.bonds) > 1 and not subject.in_ring_within(atom, site))
+            may_close
+            or atom not in subject.ring_atoms
+            or (len(site.bonds) > 1 and not subject.in_ring_within(atom, site))
         )
 
     def grown(chain: frozenset[int], edge: tuple[tuple[int, int], ...]) -> Iterator[frozenset[int]]:
@@ -35,7 +37,9 @@ def chains(
                 (atom, other) for other in subject.neighbours[atom] if other not in chain and is_member(other)
             )
             yield from grown(chain | {atom}, rest + onward)
-        if term.rules and is_substituent(subject.beyond(parent, atom, site)):
+        if term.rules and (
+            (may_close and (parent, atom) in subject.ring_bonds) or is_substituent(subject.beyond(parent, atom, site))
+        ):
             yield from grown(chain, rest)
 
     if not is_member(root):
@@ -43,6 +47,8 @@ def chains(
     for chain in grown(
         frozenset((root,)), tuple((root, other) for other in subject.neighbours[root] if is_member(other))
     ):
+        if may_close and any(ring <= chain for ring in subject.rings):
+            continue
         orders = {subject.neighbours[a][b] for a in chain for b in subject.neighbours[a] if b in chain}
         kind = "alkynyl" if 3 in orders else "alkenyl" if 2 in orders else "alkyl"
         forked = any(sum(b in chain or (b, a) in site.bonds for b in subject.neighbours[a]) > 2 for a in chain)

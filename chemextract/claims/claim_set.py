@@ -73,7 +73,7 @@ class Claims:
                     raise InputError(f"claims.{place}.{name}: {error}") from error
         for place, claim in enumerate(claims.saved.claims):
             for name, found in claims.scopes(claim.number)[0].unparsed.items():
-                if fresh := [words for words in found if not _is_known(words, claim)]:
+                if fresh := [words for words in found if not _is_known(name, words, claim)]:
                     raise InputError(
                         f'claims.{place}.{name}: "{fresh[0]}" is not understood; reword it, or list it in `unparsed`'
                     )
@@ -149,6 +149,8 @@ def _check_size(count: int, name: str, characters: int) -> None:
         raise InputError(f"{name} has {characters} characters; the limit is {LONGEST_CLAIM}")
 
 
-def _is_known(words: str, claim: Claim) -> bool:
-    """Whether the claim had these words before it was edited. Another version may have cut them up differently."""
-    return words in claim.text or any(words in other or other in words for other in claim.unparsed)
+def _is_known(field: str, words: str, claim: Claim) -> bool:
+    """Whether the field was like this before any edit. Another version may have cut its words up differently."""
+    kind, _, key = field.partition(".")
+    text = (claim.variables[key] if kind == "variables" else getattr(claim, kind)[int(key)]).text
+    return text in claim.text or any(words in other or other in text for other in claim.unparsed)

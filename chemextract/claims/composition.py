@@ -80,7 +80,7 @@ def composed(word: str, phrases: Mapping[str, Term] | None = None) -> Term | Non
     if "mono/di" in word:
         both = [composed(word.replace("mono/di", times, 1), phrases) for times in ("", "di")]
         return any_of([term for term in both if term]) if all(both) else None
-    word = re.sub(r"(?<![A-Za-z])N(,N)?-", "", word)
+    word = re.sub(r"(?<![A-Za-z])N(,N)?-(?=.*(?:amino|amido|amoyl|amyl|amide|ureido))", "", word)
     word = re.sub(
         r"^(?:di-?)?[(\[]([^()]+)[)\]]2", r"di\1", word[:1].lower() + word[1:] if word[1:3].islower() else word
     )
@@ -229,10 +229,15 @@ def _part(group: Group, carbons: range | None, carried: Term | None, count: int)
     if group.kind == "carrier":
         if carried is not None and count >= len(group.meaning):
             return None
-        text = group.meaning[max(count, 1) if carried else 0]
         holes = {"R900": carried} if carried else {}
-        return Formula(
-            text=text.lstrip("=").replace("#", _HOLE), order=2 if text[0] == "=" else None, noun=group.name, holes=holes
+        texts = group.meaning[max(count, 1) if carried else 0].split("/")
+        return any_of(
+            [
+                Formula(
+                    text=text.lstrip("=").replace("#", _HOLE), order=1 + (text[0] == "="), noun=group.name, holes=holes
+                )
+                for text in texts
+            ]
         )
     options = list(_options(group, carbons))
     if group.perhaps:

@@ -112,8 +112,10 @@ def _shapes(variant: Variant, vocabulary: Vocabulary, core: Core, loose_bonds: b
         for other in list(variants):
             ends = [index for index, atom in other.atoms.items() if atom.label in names]
             hosts = tuple(host for end in ends for host in other.neighbours(end)[:1])
-            if len(hosts) == 2 and hosts in other.bonds:
-                doubled = other.edited(frozenset(ends), {(hosts[0], hosts[1]): other.bonds[hosts[0], hosts[1]] + 1})
+            if len(set(hosts)) == len(hosts) == 2:
+                doubled = other.edited(
+                    frozenset(ends), {(hosts[0], hosts[1]): other.bonds.get((hosts[0], hosts[1]), 0) + 1}
+                )
                 variants.append(doubled.choosing(min(names), "a double bond").choosing(max(names), "a double bond"))
     if loose_bonds:
         doubt = "one bond may be single or double, and which one was not seen; write it as `~` in `core`"

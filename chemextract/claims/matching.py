@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, cycle
+from itertools import combinations, cycle, product
 
 from chemextract.claims.chain_tests import chains, has_content
 from chemextract.claims.fits import Binding, Fit, Miss
-from chemextract.claims.patterns import Exit, Link, Piece
+from chemextract.claims.patterns import Exit, Link, Piece, has_drawn_atoms
 from chemextract.claims.ring_tests import ring_doubts
 from chemextract.claims.subject import NOTHING, PLAIN_BOND, OutOfTime, Site, Subject
 from chemextract.claims.terms import (
@@ -26,6 +26,7 @@ from chemextract.claims.terms import (
     Rule,
     Term,
     Without,
+    alternatives,
     is_unlisted,
 )
 from chemextract.claims.vocabulary import Vocabulary
@@ -95,6 +96,7 @@ class Matcher:
                 yield from self._link(term, site)
             case Formula() if site in (NOTHING, PLAIN_BOND):  # its repeats may be none, and its variables bonds
                 trees = self.vocabulary.compiled(term, (1,) * (len(site.bonds) or 1), 0)
+                trees = [(tree, doubts) for tree, doubts in trees if not has_drawn_atoms(tree)]
                 yield from (Fit(fit.doubts + doubts) for tree, doubts in trees if (fit := self.best(tree, site)))
             case _ if not site.atoms - site.stubs:
                 return
@@ -126,9 +128,13 @@ class Matcher:
         if not site.bonds or (site.closing and len(site.bonds) != 2):
             return
         inside, orders, open_ends = self._from_inside(site)
-        for tree, doubts in self.vocabulary.compiled(term, orders, open_ends):
-            if fit := self.best(tree, inside):
-                yield Fit(fit.doubts + doubts)
+        # An aromatic bond may be written either way, and an open end may hold hydrogen or nothing.
+        aromatic = [bond in self.subject.aromatic_bonds for bond in site.bonds]
+        choices = product(*((1, 2) if either else (order,) for order, either in zip(orders, aromatic, strict=False)))
+        for chosen, ends in product(choices, range(open_ends, -1, -1)):
+            for tree, doubts in self.vocabulary.compiled(term, chosen, ends):
+                if fit := self.best(tree, inside):
+                    yield Fit(fit.doubts + doubts)
 
     def _with_closing(self, site: Site) -> Site:
         atoms = site.atoms | site.closing
@@ -272,8 +278,10 @@ class Matcher:
             not term.rules and self.subject.outgrows(site.atoms, term.carbons.stop)
         ):
             return
+        joined = {name for join in self.vocabulary.joins for name in join.names}
+        may_close = any(joined & self.vocabulary.names_in(rule.term) for rule in term.rules)
         for chain in chains(
-            term, site, self.subject, lambda part: any(self.best(rule.term, part) for rule in term.rules)
+            term, site, self.subject, lambda part: any(self.best(rule.term, part) for rule in term.rules), may_close
         ):
             yield from self._substituted(chain, term.rules, site, Fit())
 
@@ -373,9 +381,20 @@ class Matcher:
             if (
                 pairs
                 and (not join.spans or max(len(site.closing), 1) in join.spans)
-                and (fit := self.best(join.term, site))
+                and (fit := self._formed(join.term, site))
             ):
                 yield Fit(fit.doubts, tuple(Binding(name, site, fit.by) for name in pairs[0]) * in_core)
+
+    def _formed(self, term: Term, site: Site) -> Fit | None:
+        """ "Together form a carbonyl" counts in the atom that they share, and "together form oxo" does not."""
+        fits = [self.best(term, site)]
+        if (
+            not site.closing
+            and len((whole := self._with_closing(site._replace(closing=frozenset(site.bonds[0][:1])))).bonds) == 2
+        ):
+            formulas = (part for part in alternatives(term) if isinstance(part, Formula) and not part.holes)
+            fits += [self.best(term, whole)] * any(self.best(part, whole) for part in formulas)
+        return min(filter(None, fits), key=lambda fit: len(fit.doubts), default=None)
 
     def _filled(self, rules: list[Rule], used: list[int], index: int, so_far: Fit) -> Iterator[Fit]:
         if index == len(rules):

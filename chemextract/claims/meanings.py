@@ -10,8 +10,8 @@ from chemextract.claims.definitions import DefinitionReader
 from chemextract.claims.model import Claim
 from chemextract.claims.phrases import JOIN_VERB, Phrases
 from chemextract.claims.terms import (
-    MANY,
     SUBSTITUENT,
+    Absent,
     AnyOf,
     Anything,
     Reference,
@@ -29,11 +29,14 @@ from chemextract.claims.terms import (
     unknown,
 )
 from chemextract.claims.tidy import printed, tidy
+from chemextract.claims.tokens import numbers_in
 from chemextract.claims.vocabulary import Join, Vocabulary
 
 SEVERAL = re.compile(
-    r"(?:from )?(\d{1,2})(?: or more|(?: to | or |-)(\d{1,2}))? ((?:optional|independent|and|identical|or|different) )*"
-    r"(?:substitu\w+|groups?|radicals?)(?: (?:in|on) the \w+ (?:moiety|ring))?,? "
+    r"(?P<none>(?:hydrogen|H|absent),? or (?:is |represents )?)?(?:from )?"
+    r"(?P<numbers>up to \d+|\d+ or more|\d+(?:(?:,? (?:to|or) |, |-)\d+){0,9}) "
+    r"(?:(?P<optional>optional )|independent |and |identical |or |different ){0,5}"
+    r"(?:(?:substitu\w+|groups?|radicals?)(?: (?:in|on) the \w+ (?:moiety|ring))?,? |(?=halo|fluor|chlor|methyl))"
 )
 DOUBLE_BOND = re.compile(r"(?:an? )?(?:additional |second |carbon-carbon )?(?:double )?bond")
 ON_ONE_ATOM = re.compile(r"same|geminal|single|common")
@@ -78,12 +81,16 @@ class Meanings:
         for name, words in self.claim.variables.items():
             text = tidy(words.text)
             if several := SEVERAL.match(text):
-                most = int(several[2]) if several[2] else MANY if "or more" in several[0] else int(several[1])
-                self.vocabulary.several[name] = range(0 if "optional" in several[0] else int(several[1]), most + 1)
+                counts = numbers_in(several["numbers"]) | ({0} if several["none"] or several["optional"] else set())
+                self.vocabulary.several[name] = range(min(counts), max(counts) + 1)
             if text not in read or read[text].reader.clauses:  # "R1 to R9 are ..." is read once
                 reader = DefinitionReader(self.names, name)
                 read[text] = _Part(text, reader.read(text[several.end() if several else 0 :]), reader)
             self._parts[name] = replace(read[text])
+            if text.startswith("each ") or any(
+                re.search(r"\b\d+ |more", words) for words in read[text].reader.unparsed
+            ):
+                self.vocabulary.perhaps_several.add(name)
             self.unparsed[f"variables.{name}"] = list(read[text].reader.unparsed)
 
     def _read_join(self, place: int) -> tuple[str, list[frozenset[str]], str] | None:
@@ -110,7 +117,8 @@ class Meanings:
         self, text: str, pairs: list[frozenset[str]], opening: str, term: Term, inherited: list[Join]
     ) -> None:
         vocabulary = self.vocabulary
-        vocabulary.double_bonds += pairs if DOUBLE_BOND.match(text, len(opening)) else []
+        is_bond = DOUBLE_BOND.match(text, len(opening)) or any(isinstance(part, Absent) for part in alternatives(term))
+        vocabulary.double_bonds += pairs if is_bond else []
         spans = frozenset([1] * bool(ON_ONE_ATOM.search(opening)) + [2] * bool(ON_ADJACENT_ATOMS.search(opening)))
         if re.search(r"\((?:when|if) \S+ is\b", opening):
             term = doubted(term, f'the condition in "{printed(text)}" was not checked')

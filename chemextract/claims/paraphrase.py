@@ -191,7 +191,12 @@ _REWRITES: list[Rewrite] = [
         r"(?<=\d )(oxygen|nitrogen|sulfur)(?=$|[,;]| optionally)(?!, (?:or |and )?(?:nitrogen|oxygen|sulfur))",
         r"\1 atom",
     ),
-    (r"\bspiro-(?:fused|linked)\b", "spiro"),
+    (
+        r"\b(containing|having|contains?) (\d[\d, tor-]{0,9} )?([NOS](?:(?:,? or |, )[NOS])*)(?=$|[,;]| and"
+        r"| optionally)",
+        lambda match: f"{match[1]} {match[2] or '1 or more '}{match[3]} atoms",
+    ),
+    (r"\bspiro-(?:(?:fused|linked) )?(?!cycl(?:e|ic))", "spiro "),
     (
         r"\b(?:,? in addition to|besides|apart from) (?:the )?(?:ring )?carbon atoms?,?| as (?:a )?ring[- ]"
         r"(?:constitut\w+ )?(?:atoms?|members?|vertices)",

@@ -1,6 +1,6 @@
 """Compiles a variant into a tree of fixed pieces joined by variables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,7 +8,7 @@ from rdkit import Chem
 from rdkit.Chem import rdqueries
 
 from chemextract.chem.structure import ATTACHMENT
-from chemextract.claims.terms import MANY, Hydrogen, Rule, Term
+from chemextract.claims.terms import MANY, Hydrogen, Rule, Term, doubted
 from chemextract.claims.variants import Counts, Variant
 
 
@@ -51,6 +51,7 @@ class Compiler:
     meaning: Callable[[str], Term]
     counts: Counts
     floating_counts: Callable[[str], range]  # for a floating variable drawn with no count
+    perhaps_several: Collection[str]
     in_core: bool = False
     extra_rules: tuple[Rule, ...] = ()  # substituents that any piece may bear
     hydrogen_ends: frozenset[int] = frozenset()
@@ -124,6 +125,9 @@ class Compiler:
                         skipped=frozenset(range(min(values, default=0), max(values, default=0))) - set(values),
                     )
                 )
+                if floating.count is None and (label := variant.atoms[first].label) in self.perhaps_several:
+                    more = doubted(self.meaning(label), f"whether {label} may occur more than once is open")
+                    rules.append(Rule(more, atoms=places))
         charges = tuple(variant.atoms[atom].charge for atom in members)
         return Piece(
             query=query_for(variant, members),
@@ -135,6 +139,10 @@ class Compiler:
             rules=tuple(rules),
             in_core=self.in_core,
         )
+
+
+def has_drawn_atoms(tree: Term) -> bool:
+    return isinstance(tree, Piece) or (isinstance(tree, Link) and any(map(has_drawn_atoms, tree.children)))
 
 
 def query_for(variant: Variant, members: list[int]) -> Chem.Mol:

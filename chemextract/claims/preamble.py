@@ -31,7 +31,8 @@ _FORM = (
     r"|tolerable|usable|compatible|suitable"
     r"|active|addition|acid|base|forms?|free|esters?|amides?|mixtures?|combinations?|deuterated|derivatives?"
     r"|analog\w*|variants?"
-    r"|label+ed|enriched|individual|single|crystal\w*|amorphous|complex(?:es)?|non-?toxic|including|also|as well as"
+    r"|label+ed|quaternary|amines?|vivo|hydroly[sz]able|enriched|individual|single|crystal\w*|amorphous|complex"
+    r"(?:es)?|non-?toxic|including|also|as well as"
     r"|possible|in|thereof)"
 )
 FORMS_PHRASE = re.compile(
@@ -59,7 +60,7 @@ USE = re.compile(
     r"(?:(?!\b(?:wherein|in which|where)\b|\bcompounds?\b|\bformula\b|\bclaims?\b)[^;{])*"
 )
 STRUCTURAL = re.compile(
-    r"substitu|alk[yoe]|aryl|cycl|\bring\b|carbons?\b|\batoms?\b|\bnot\b|other than|configuration|\bcompound (?:is"
+    r"substitu|alk[yoe]|aryl|cycl|\bring\b|carbons?\b|\batoms?\b|configuration|\bcompound (?:is"
     r"|has)\b|(?<!the )(?<!a )\bgroup"
     r"|molecular weight|\([RSEZ]\)|\b(?:cis|trans)\b|enantiomer|deuter|fluor|chlor|halo"
 )

@@ -174,7 +174,8 @@ def _file(claim: Claim, statements: list[Statement], words_at: Callable[[Stateme
 
 
 def _define(claim: Claim, statement: Statement, words_at: Callable[[Statement, str], Words]) -> None:
-    words = words_at(statement, statement.value)
+    drawn_once = len(statement.names) == 1 and "m:" in (claim.core or "") and statement.text.startswith("each ")
+    words = words_at(statement, "each " * drawn_once + statement.value)  # the word hints that there may be several
     for name in statement.names:
         if (
             claim.variables.setdefault(name, words.model_copy()).text != words.text

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from chemextract.claims.conditions import EVERY, Condition, Count, values_given
+from chemextract.claims.conditions import EVERY, Combination, Condition, Count, Implication, values_given
 from chemextract.claims.definitions import WIDENING, DefinitionReader
 from chemextract.claims.model import Claim
 from chemextract.claims.phrases import Phrases
 from chemextract.claims.preamble import listed_names
 from chemextract.claims.provisos import read_proviso
-from chemextract.claims.terms import AllOf, AnyOf, Numbers, Term, Without, any_of, doubted, narrowed, unknown
+from chemextract.claims.terms import Absent, AllOf, AnyOf, Numbers, Term, Without, any_of, doubted, narrowed, unknown
 from chemextract.claims.tidy import DRAWING, tidy
 from chemextract.claims.vocabulary import Vocabulary
 
@@ -31,12 +31,22 @@ class Restrictions:
     not_understood: list[str] = field(default_factory=list)
     unparsed: dict[str, list[str]] = field(default_factory=dict)  # by field of the claim
     _given: dict[str, list[Term]] = field(default_factory=dict)  # the values that provisos give to each variable
+    _absences: dict[str, list[tuple[Condition, str]]] = field(default_factory=dict)  # when each may be absent
 
     def read(self) -> None:
         for place, words in enumerate(self.claim.provisos):
             self.unparsed[f"provisos.{place}"] = self._read(words.text)
+        as_defined = dict(self.vocabulary.definitions)
         for name, terms in self._given.items():
             self._define(name, terms)
+        for name, cases in self._absences.items():
+            usual = self.vocabulary.definitions[name]
+            self.vocabulary.definitions[name] = AnyOf(options=(usual, Absent(words="absent")), words=usual.words)
+            present = Count((name,), Absent(), EVERY, negated=True)
+            allowed = Count((name,), as_defined[name], EVERY)
+            self.conditions.append(
+                (Combination((present, allowed, *(premise for premise, _ in cases)), False), cases[0][1])
+            )
 
     def _read(self, words: str) -> list[str]:
         """Gives what was not understood."""
@@ -59,9 +69,17 @@ class Restrictions:
             definitions[name] = Without(inner=broad, barred=condition.term, words=f"{broad.words}, {words}")
         else:
             self.conditions.append((condition, words))
+            self._allow_absence(condition, words)
             for name, term in values_given(condition):
                 self._given.setdefault(name, []).append(term)
         return reader.unparsed
+
+    def _allow_absence(self, condition: Condition, words: str) -> None:
+        """ "When X is N, R1 is absent" lets R1 be absent then, and only then, whatever its definition says."""
+        if isinstance(condition, Implication) and isinstance(rule := condition.conclusion, Count):
+            for name in rule.names if isinstance(rule.term, Absent) and not rule.negated else ():
+                if name in self.vocabulary.drawn_names and name in self.vocabulary.definitions:
+                    self._absences.setdefault(name, []).append((condition.premise, words))
 
     def _narrow_a_class(self, text: str) -> bool:
         """ "The compound of claim 1, wherein the heteroaryl is pyridyl", if only one variable or join has one."""

@@ -31,7 +31,10 @@ def ring_doubts(term: Ring, rings: list[frozenset[int]], site: Site, subject: Su
     ):
         return None
     saturation = _saturation(rings, site, subject)
-    if saturation not in term.saturations:
+    shares_a_double_bond = len(site.closing) > 1 and all(subject.pi[atom] for atom in site.closing)
+    if saturation not in term.saturations and not (
+        saturation == "saturated" and shares_a_double_bond and "unsaturated" in term.saturations
+    ):
         if saturation not in term.arguable:
             return None
         doubts += (f'whether "{term.words}" includes a ring that is {saturation} depends on the description',)

@@ -39,6 +39,9 @@ AS_BEFORE = re.compile(
     r"(?:each |all )?(?:as|the same as) (?:previously |hereinbefore )?(?:defined|described|set forth|recited|in"
     r"|claimed)\b"
 )
+ANOTHER_DEFINITION = re.compile(
+    rf"(?:,|,? and|,? wherein) ({NAME})(?:(?:,| and|, and) {NAME})* (?:is|are|represents?) "
+)
 BRACKET = re.compile(r"(?<=[\s,])[(\[](?:(?:wherein|where|in which|in the formula),?:? )*")
 DEEPEST_BRACKETS = 8
 
@@ -146,19 +149,12 @@ def _starts(text: str) -> list[Statement]:
 
 def _proviso_end(text: str, match: re.Match[str], defined: set[str]) -> int:
     """At a semicolon, at the next "when", or at the first definition of a variable after its own verbs."""
-    ending = re.compile(r";|$" if match["proviso"] else r";|$|,? (?:and |or )?(?:\(?\w{1,3}\) )?(?=when |if )").search(
-        text, match.end()
-    )
-    end = ending.start() if ending else len(text)
     conditional = bool(re.match("when|if", match[0]))
-    for rank, other in enumerate(
-        re.compile(rf"(?:,|,? and|,? wherein) ({NAME})(?:(?:,| and|, and) {NAME})* (?:is|are|represents?) ").finditer(
-            text, match.end(), end
-        )
-    ):
-        if not match["proviso"] and other[1] not in defined and not (conditional and rank == 0):
-            return other.start()
-    return end
+    next_one = r",? (?:and |or )?" if conditional else r"(?:,? (?:and|or) |, )"
+    endings = r";|$" if match["proviso"] else rf";|$|{next_one}(?:\(?\w{{1,3}}\) )?(?=when |if )"
+    end = next(re.compile(endings).finditer(text, match.end())).start()
+    others = () if match["proviso"] else ANOTHER_DEFINITION.finditer(text, match.end(), end)
+    return next((o.start() for rank, o in enumerate(others) if o[1] not in defined and (rank or not conditional)), end)
 
 
 def _statement(match: re.Match[str], text: str) -> Statement | int:
@@ -194,7 +190,10 @@ def _statement(match: re.Match[str], text: str) -> Statement | int:
         r"|never|different|the same(?! or| as (def|in))|only)(?![a-z])",
         text[verb.end() :],
     )
-    if match["condition"] or (negative and (not join or " not " in join[0])):
+    conditional = verb and re.compile(
+        rf"(?:(?! and )[^,;]){{1,60}}? (?:when|if) {NAME} (?:is|are)\b[^,;]*(?:[;.]|$|, and|, or)"
+    ).match(text, verb.end())
+    if match["condition"] or conditional or (negative and (not join or " not " in join[0])):
         return Statement(match.start(), "proviso")
     named_in_passing = re.search(r"\b(of|for|in|by|with|on|to|at|than|as) $", before.replace("; with ", ""))
     if not verb or (named_in_passing and "being" not in verb[0]) or ADDS_TO_A_DEFINITION.match(text, verb.end()):

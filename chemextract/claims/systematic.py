@@ -11,7 +11,7 @@ from chemextract.claims.terms import AnyOf, Content, Formula, Ring, Rule, Term
 
 _RADICAL = re.compile(r"(yl|oxy|amino|thio|ylene|amido|ylidene|imino|ino|ido)\)?$")
 _PLACED = re.compile(
-    r"\d[a-z']?(\(\d*H\))?-(di|tri)?yl|^\d+(,\d+)?-[a-z]+$|(phenyl|methyl|ethyl|propyl|butyl|oxy|amino|benzyl|[oy]yl"
+    r"\d[a-z']?(\(\d*H\))?-(di|tri)?yl|(phenyl|methyl|ethyl|propyl|butyl|oxy|amino|benzyl|[oy]yl"
     r"|onyl|ido|ino)\)?$"
 )
 _RING_NAME = re.compile(r"(ine|ane|ole|ene|[ai]n|one)$")
@@ -63,9 +63,15 @@ def _by_opsin(name: str) -> Term | None:
         return None
     rest = Chem.DeleteSubstructs(mol, Chem.MolFromSmarts("[#0]"))
     is_radical, atoms = rest.GetNumAtoms() < mol.GetNumAtoms(), [a for a in mol.GetAtoms() if a.GetAtomicNum()]
-    placed, numbered = is_radical and _PLACED.search(name), bool(re.search(r"\d|\b[omp]-", name))
+    plain = re.fullmatch(r"\d+(?:,\d+)?-([a-z]+)", name)  # 2-pyridyl, in which the number can only be the free bond's
+    placed, numbered = (
+        is_radical and (_PLACED.search(name) or (plain and not _is_substituted(plain[1], rest))),
+        bool(re.search(r"\d|\b[omp]-", name)),
+    )
     if not placed and all(atom.IsInRing() for atom in atoms):  # any position is meant
         exact: Term = Ring(shapes=(ring_shape(Chem.MolToSmiles(rest)),), noun=name)
+    elif not placed and (host := _ring_atom_with_free_bond(mol)) is not None:  # 1-methylpyrazolyl
+        exact = AnyOf(options=tuple(Formula(text=text, drawn=True, noun=name) for text in _radicals(mol, host)))
     elif is_radical:
         exact = Formula(text=Chem.MolToSmiles(mol), drawn=True, noun=name)
     elif any(atom.IsInRing() for atom in atoms):
@@ -89,12 +95,28 @@ def _by_opsin(name: str) -> Term | None:
     return AnyOf(options=(exact, isomer))
 
 
-def _radicals(mol: Chem.Mol) -> set[str]:
-    """The molecule with a free bond at each ring atom in turn."""
+def _is_substituted(name: str, mol: Chem.Mol) -> bool:
+    rings = sum(atom.IsInRing() for atom in mol.GetAtoms())
+    return 0 < rings < mol.GetNumAtoms() or bool(getattr(composed(name), "rules", ()))
+
+
+def _ring_atom_with_free_bond(mol: Chem.Mol) -> int | None:
+    hosts = [atom.GetNeighbors()[0] for atom in mol.GetAtoms() if not atom.GetAtomicNum()]
+    return hosts[0].GetIdx() if len(hosts) == 1 and hosts[0].IsInRing() else None
+
+
+def _radicals(mol: Chem.Mol, host: int | None = None) -> list[str]:
+    """The molecule with a free bond at each ring atom in turn; with a `host`, moved from there within its rings."""
+    places = [atom.GetIdx() for atom in mol.GetAtoms() if atom.IsInRing()] if host is None else [host]
+    for place in places:
+        bonds = (bond for bond in mol.GetAtomWithIdx(place).GetBonds() if bond.IsInRing())
+        places += [other for bond in bonds if (other := bond.GetOtherAtomIdx(place)) not in places]
+    hydride = Chem.AddHs(mol)
     found = set()
-    for atom in (atom for atom in mol.GetAtoms() if atom.IsInRing() and atom.GetTotalNumHs()):
-        radical = Chem.RWMol(mol)
-        radical.GetAtomWithIdx(atom.GetIdx()).SetNumExplicitHs(max(atom.GetNumExplicitHs() - 1, 0))
-        radical.AddBond(atom.GetIdx(), radical.AddAtom(Chem.Atom(0)), Chem.BondType.SINGLE)
-        found.add(Chem.MolToSmiles(radical))
-    return found
+    for end in hydride.GetAtoms():
+        if end.GetAtomicNum() < 2 and end.GetNeighbors()[0].GetIdx() in places:
+            radical = Chem.RWMol(hydride)
+            for atom in (atom for atom in radical.GetAtoms() if atom.GetAtomicNum() < 2):
+                atom.SetAtomicNum(int(atom.GetIdx() != end.GetIdx()))
+            found.add(Chem.MolToSmiles(Chem.RemoveHs(radical)))
+    return sorted(found)

@@ -70,6 +70,16 @@ _REWRITES: list[Rewrite] = [
     (r"(?<=\s)- (?=[A-Z(<])", "-"),
     (r"(?<=[a-zA-Z)]-) (?=<\d)", ""),
     (r"N, N-", "N,N-"),
+    (
+        r"(?<=or )(?:the (?:group|moiety) )?-?N\(?(R\w{1,2})\)?\(?(R\w{1,2})\)?,? (?:(?:taken )?together )?"
+        r"(?:is|represents?|forms?|may form)\b",
+        r"\1 and \2 together form",
+    ),
+    (
+        r"\b(R\w{0,3}'*) ((?:is optionally|may be|can be) (?:linked|joined|bonded|connected|combined)) (?:to|with) "
+        r"(R\w{0,3}'*)(?=,? (?:to form|so as|forming))",
+        r"\1 and \3 \2",
+    ),
     (r"(?<![A-Za-z])l(?=H[-)]|, ?\d|-[a-z(]{2})", "1"),
     (
         r"\b(R\w{0,3}'*),? (?:(?:when|may be|can be|is) )?((?:taken |joined )?(?:together )?)with (R\w{0,3}'*)"

@@ -36,6 +36,7 @@ from chemextract.claims.terms import (
 from chemextract.claims.variants import TooManyVariants, Variant, variant_of, written_out
 
 USUAL_SUBSTITUENTS = ("halo hydroxy cyano nitro amino <1-4>alkoxy", "<1-4>alkyl <1-4>haloalkyl <1-4>haloalkoxy")
+SPACER = "Hg"  # in the text of a formula: a plain bond, written as an atom that takes exactly two
 UNNAMED = "#"
 GUESSED_COUNTS = list(range(13))
 LARGEST_COUNT = 40  # a chain is written out up to this many units
@@ -57,6 +58,7 @@ class Vocabulary:
     definitions: dict[str, Term] = field(default_factory=dict)
     joins: list[Join] = field(default_factory=list)
     several: dict[str, range] = field(default_factory=dict)  # variables drawn once that stand for several groups
+    perhaps_several: set[str] = field(default_factory=set)  # drawn once, but with words that suggest more
     double_bonds: list[frozenset[str]] = field(default_factory=list)  # pairs of variables that may form one
     drawn_names: frozenset[str] = frozenset()  # the variables of the formula itself
     isotopes: bool = False
@@ -70,7 +72,13 @@ class Vocabulary:
 
     def inherited(self) -> "Vocabulary":
         """A copy, for a dependent claim to narrow."""
-        return Vocabulary(dict(self.definitions), list(self.joins), dict(self.several), list(self.double_bonds))
+        return Vocabulary(
+            dict(self.definitions),
+            list(self.joins),
+            dict(self.several),
+            set(self.perhaps_several),
+            list(self.double_bonds),
+        )
 
     def resolved(self, reference: Reference) -> Term:
         if reference not in self._derived:
@@ -163,6 +171,7 @@ class Vocabulary:
                 lambda name: Reference(name=name),
                 self.counts,
                 lambda name: self.several.get(name, range(1, 2)),
+                self.perhaps_several,
             ),
             **options,
         )
@@ -227,7 +236,7 @@ def _drawn(formula: Formula, wanted: int) -> list[tuple[Structure, list[int]]]:
 
 def _condensed(formula: Formula, orders: tuple[int, ...]) -> list[tuple[Structure, list[int]]]:
     """Read both ways round if it has two ends."""
-    if formula.order not in (None, orders[0]):
+    if formula.order not in (None, *orders):
         return []
     length, found = len(formula.text), []
     for places in ((0, length), (length, 0)) if len(orders) == 2 else ((length * formula.from_right,) * len(orders),):
@@ -241,5 +250,14 @@ def _condensed(formula: Formula, orders: tuple[int, ...]) -> list[tuple[Structur
         with rdBase.BlockLogs():
             valid = not Chem.SanitizeMol(mol, Chem.SANITIZE_PROPERTIES | Chem.SANITIZE_CLEANUP, catchErrors=True)
         if valid and (not group.hydrogens or group.hydrogens == mol.GetAtomWithIdx(0).GetTotalNumHs()):
-            found.append((Structure(mol, repeats=group.repeats), ends))
+            found.append(_without_spacer(Structure(mol, repeats=group.repeats), ends))
     return found
+
+
+def _without_spacer(structure: Structure, ends: list[int]) -> tuple[Structure, list[int]]:
+    spacer = next((atom for atom in structure.mol.GetAtoms() if atom.GetSymbol() == SPACER), None)
+    if spacer is None or spacer.GetDegree() != 2:
+        return structure, ends
+    mol = Chem.RWMol(structure.mol)
+    mol.AddBond(*(atom.GetIdx() for atom in spacer.GetNeighbors()), Chem.BondType.SINGLE)
+    return replace(structure, mol=mol).without([spacer.GetIdx()]), [end - 1 for end in ends]
