@@ -16,7 +16,8 @@ from chemextract.claims.verdicts import listed_molecule
 
 CONFIRMING = 2  # so many of its own compounds must fit a formula that was read with low confidence
 MOST_COMPOUNDS = 12
-MOST_EXAMPLE_PAGES = 10
+NEAREST_PAGES = 5
+MOST_EXAMPLE_PAGES = 16
 SMALLEST_EXAMPLE = 8  # heavy atoms
 
 
@@ -81,9 +82,9 @@ def _verdicts(claims: Claims, number: int, compounds: list[str]) -> Iterator[str
 
 
 def _is_confirmed(claims: Claims, claim: Claim, listed: list[str], read_page: Callable[[int], str]) -> bool:
-    """The examples stand just before the claims."""
+    """The examples stand before the claims, sometimes behind pages of test results."""
     first, compounds = min(page for other in claims.saved.claims for page in other.pages), list(listed)
-    for number in range(first, max(first - MOST_EXAMPLE_PAGES, 0), -1):
+    for number in [*range(first, 0, -1)[:NEAREST_PAGES], *range(first - NEAREST_PAGES, 0, -3)][:MOST_EXAMPLE_PAGES]:
         drawn = (drawing[1:-1] for drawing in DRAWING.findall(read_page(number)) if not set("*?") & set(drawing))
         compounds += [
             smiles for smiles in drawn if (mol := Chem.MolFromSmiles(smiles)) and mol.GetNumAtoms() >= SMALLEST_EXAMPLE

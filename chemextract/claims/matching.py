@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, cycle, product
 
+from chemextract.claims.branches import Branches
 from chemextract.claims.chain_tests import chains, has_content
 from chemextract.claims.fits import Binding, Fit, Miss
 from chemextract.claims.patterns import Exit, Link, Piece, has_drawn_atoms
@@ -18,7 +19,6 @@ from chemextract.claims.terms import (
     Chain,
     Content,
     Formula,
-    Fused,
     Hydrogen,
     Placed,
     Reference,
@@ -26,8 +26,6 @@ from chemextract.claims.terms import (
     Rule,
     Term,
     Without,
-    alternatives,
-    is_unlisted,
 )
 from chemextract.claims.vocabulary import Vocabulary
 
@@ -88,8 +86,8 @@ class Matcher:
                 yield Fit()
             case Hydrogen() | Absent() if not site.atoms and (isinstance(term, Absent) or len(site.bonds) < 2):
                 yield Fit()
-            case Hydrogen() if self._is_deuterium(site):
-                yield self._deuterium()
+            case Hydrogen() if self.is_deuterium(site):
+                yield self.deuterium()
             case Exit() if site == PLAIN_BOND or (site.atoms and site.atoms == site.stubs):
                 yield Fit()
             case Link():
@@ -116,15 +114,15 @@ class Matcher:
             host in self.subject.ring_atoms or not term.on_ring
         )
 
-    def _is_deuterium(self, site: Site) -> bool:
+    def is_deuterium(self, site: Site) -> bool:
         return len(site.atoms) == 1 and self.subject.symbols[min(site.atoms)] == "H"
 
-    def _deuterium(self) -> Fit:
+    def deuterium(self) -> Fit:
         return Fit(() if self.vocabulary.isotopes else (DEUTERIUM_DOUBT,))
 
     def _formula(self, term: Formula, site: Site) -> Iterator[Fit]:
         if site.closing and term.drawn and not term.text.count("*") > 1:
-            site = self._with_closing(site)  # "together with the nitrogen form morpholino"
+            site = self.subject.with_closing(site)  # "together with the nitrogen form morpholino"
         if not site.bonds or (site.closing and len(site.bonds) != 2):
             return
         inside, orders, open_ends = self._from_inside(site)
@@ -135,12 +133,6 @@ class Matcher:
             for tree, doubts in self.vocabulary.compiled(term, chosen, ends):
                 if fit := self.best(tree, inside):
                     yield Fit(fit.doubts + doubts)
-
-    def _with_closing(self, site: Site) -> Site:
-        atoms = site.atoms | site.closing
-        return Site(
-            atoms, tuple((b, a) for a in sorted(site.closing) for b in self.subject.neighbours[a] if b not in atoms)
-        )
 
     def _from_inside(self, site: Site) -> tuple[Site, tuple[int, ...], int]:
         """The site with one way in and its other ends as stubs; the orders of its bonds; and its open ends."""
@@ -163,7 +155,7 @@ class Matcher:
     def _cut(self, link: Link, whole: Site, index: int, rest: Site, so_far: Fit, last: int = -1) -> Iterator[Fit]:
         """Chooses the bond at which each of the link's children begins."""
         if index == len(link.children):
-            yield from () if rest.stubs else self._within_tolerance(so_far, self._bound(link, rest))
+            yield from () if rest.stubs else self.within_tolerance(so_far, self._bound(link, rest))
             return
         subject, child, root = self.subject, link.children[index], whole.bonds[0][1]
         twin = (
@@ -188,7 +180,7 @@ class Matcher:
                         )
                     )
         for part, left, place in cuts:
-            for fit in self._within_tolerance(so_far, self.options(child, part)):
+            for fit in self.within_tolerance(so_far, self.options(child, part)):
                 yield from self._cut(link, whole, index + 1, left, fit, place)
 
     def _bound(self, link: Link, site: Site) -> Iterator[Fit]:
@@ -198,7 +190,7 @@ class Matcher:
         elif link.in_core and self.tolerance:
             yield Fit(misses=(Miss(link.name, site),))
 
-    def _within_tolerance(self, so_far: Fit, fits: Iterator[Fit]) -> Iterator[Fit]:
+    def within_tolerance(self, so_far: Fit, fits: Iterator[Fit]) -> Iterator[Fit]:
         return (so_far.joined(fit) for fit in fits if len(so_far.misses) + len(fit.misses) <= self.tolerance)
 
     def _piece(self, piece: Piece, site: Site) -> Iterator[Fit]:
@@ -233,7 +225,7 @@ class Matcher:
             start = Fit(mapping=tuple(zip(piece.origins, match, strict=True)) if piece.in_core else ())
             variables = [(match[place], link) for place, link in piece.ring_variables]
             for left, fit in self._ring_variables(variables, branches, start):
-                yield from self._explain(left, rules, [0] * len(rules), skeleton, fit, piece.in_core)
+                yield from Branches(self).explain(left, rules, [0] * len(rules), skeleton, fit, piece.in_core)
 
     def _pi_agrees(self, atom: int, wanted: range, branches: list[Site]) -> bool:
         subject, pi, fused = self.subject, self.subject.pi[atom], False
@@ -266,7 +258,7 @@ class Matcher:
             drawn = [other for other in outside if not any(other in branch.atoms for branch in here)]
             sites = [Site(atoms, tuple((other, atom) for other in bonded)) for bonded in (outside, drawn)]
             site = next((site for site in sites if self.best(link.term, site)), sites[0])
-            for fit in self._within_tolerance(so_far, self._bound(link, site)):
+            for fit in self.within_tolerance(so_far, self._bound(link, site)):
                 yield from self._ring_variables(
                     variables[1:], [branch for branch in branches if branch not in taken], fit
                 )
@@ -295,125 +287,6 @@ class Matcher:
     def _substituted(self, skeleton: frozenset[int], rules: tuple[Rule, ...], site: Site, so_far: Fit) -> Iterator[Fit]:
         if all(inner in skeleton for _, inner in site.bonds):
             counted = [self.vocabulary.counted(rule) for rule in rules]
-            yield from self._explain(
+            yield from Branches(self).explain(
                 self.subject.branches(skeleton, site), counted, [0] * len(rules), skeleton, so_far, False
             )
-
-    def _explain(
-        self,
-        branches: list[Site],
-        rules: list[Rule],
-        used: list[int],
-        skeleton: frozenset[int],
-        so_far: Fit,
-        in_core: bool,
-    ) -> Iterator[Fit]:
-        """Gives each branch to a rule, then fills what the rules still want with hydrogen."""
-        if not branches:
-            yield from self._filled(rules, used, 0, so_far)
-            return
-        branch = branches[0]
-        for chosen, fit in self._takers(branch, rules, used, skeleton, in_core):
-            if len(so_far.misses) + len(fit.misses) <= self.tolerance:
-                now = [count + chosen.count(index) for index, count in enumerate(used)]
-                yield from self._explain(branches[1:], rules, now, skeleton, so_far.joined(fit), in_core)
-
-    def _takers(
-        self, branch: Site, rules: list[Rule], used: list[int], skeleton: frozenset[int], in_core: bool
-    ) -> Iterator[tuple[tuple[int, ...], Fit]]:
-        order = self.subject.order(branch)
-        outers = [outer for outer, _ in branch.bonds]
-        able = [
-            [k for k, rule in enumerate(rules) if used[k] < rule.most and (rule.atoms is None or outer in rule.atoms)]
-            for outer in outers
-        ]
-        if len(outers) == 1:
-            for k in able[0]:
-                yield from (((k,), fit) for fit in self.options(rules[k].term, branch) if order >= rules[k].order)
-            if self._is_deuterium(branch):
-                yield (), self._deuterium()
-        if len(outers) == 2 or (len(outers) == 1 and order == 2):
-            closing = self.subject.path(outers[0], outers[-1], skeleton) if len(outers) == 2 else frozenset()
-            for pair in {
-                (min(i, j), max(i, j)) for i in able[0] for j in able[-1] if i != j or used[i] + 2 <= rules[i].most
-            }:
-                yield from (
-                    (pair, fit)
-                    for fit in self._joins(
-                        rules[pair[0]].term, rules[pair[1]].term, branch._replace(closing=closing), in_core
-                    )
-                )
-        for k in set(able[0]) & set(able[-1]) if len(outers) == 2 else ():
-            yield from (((k,), fit) for fit in self._bridges(rules[k], branch, skeleton))
-        if len(outers) > 1:  # words that were not understood might allow any ring
-            vague = [
-                (k, self.best(term, NOTHING._replace(open_ends=9)))
-                for ks in able
-                for k in ks
-                if (term := _definition(rules[k].term))
-            ]
-            doubts = tuple(doubt for _, fit in vague if fit for doubt in fit.doubts)
-            if doubts and all(able):
-                yield tuple(ks[0] for ks in able), Fit(doubts[:1])
-        if in_core and self.tolerance and not branch.stubs and (len(outers) > 1 or not able[0]):
-            yield tuple(ks[0] for ks in able if ks), Fit(misses=(Miss("", branch),))
-
-    def _bridges(self, rule: Rule, branch: Site, skeleton: frozenset[int]) -> Iterator[Fit]:
-        """A ring that is fused on, or a two-ended substituent such as methylenedioxy."""
-        closing = self.subject.path(branch.bonds[0][0], branch.bonds[1][0], skeleton)
-        for part in self.vocabulary.bridges_in(rule.term) if rule.atoms is None else ():
-            fused = isinstance(part, Fused) and len(closing) == 2
-            fit = (
-                self.best(part.inner, branch._replace(closing=closing))
-                if isinstance(part, Fused) and fused
-                else self.best(part, branch)
-            )
-            doubts = (rule.term.doubt,) * bool(rule.term.doubt)
-            yield from [Fit(fit.doubts + doubts)] if fit else []
-
-    def _joins(self, first: Term, second: Term, site: Site, in_core: bool) -> Iterator[Fit]:
-        terms = [_definition(term) for term in (first, second)]
-        names = [self.vocabulary.names_in(term) if term else frozenset() for term in terms]
-        for join in self.vocabulary.joins:
-            pairs = [
-                (a, b) for a in names[0] & join.names for b in names[1] & join.names if a != b or len(join.names) == 1
-            ]
-            if (
-                pairs
-                and (not join.spans or max(len(site.closing), 1) in join.spans)
-                and (fit := self._formed(join.term, site))
-            ):
-                yield Fit(fit.doubts, tuple(Binding(name, site, fit.by) for name in pairs[0]) * in_core)
-
-    def _formed(self, term: Term, site: Site) -> Fit | None:
-        """ "Together form a carbonyl" counts in the atom that they share, and "together form oxo" does not."""
-        fits = [self.best(term, site)]
-        if (
-            not site.closing
-            and len((whole := self._with_closing(site._replace(closing=frozenset(site.bonds[0][:1])))).bonds) == 2
-        ):
-            formulas = (part for part in alternatives(term) if isinstance(part, Formula) and not part.holes)
-            fits += [self.best(term, whole)] * any(self.best(part, whole) for part in formulas)
-        return min(filter(None, fits), key=lambda fit: len(fit.doubts), default=None)
-
-    def _filled(self, rules: list[Rule], used: list[int], index: int, so_far: Fit) -> Iterator[Fit]:
-        if index == len(rules):
-            yield so_far
-            return
-        rule, count = rules[index], max(used[index], rules[index].least)
-        if rule.count and isinstance(rule.term, Link | Piece) and rule.term.in_core:
-            so_far = so_far._replace(bindings=(*so_far.bindings, Binding(rule.count, count)))
-        if count in rule.skipped and not self.best(rule.term, NOTHING):
-            return
-        if used[index] >= rule.least:
-            yield from self._filled(rules, used, index + 1, so_far)
-        elif rule.order == 1 and not is_unlisted(rule.term):  # hydrogen is no substituent
-            for fit in self._within_tolerance(so_far, self.options(rule.term, NOTHING)):
-                yield from self._filled(rules, used, index + 1, fit)
-
-
-def _definition(term: Term) -> Term | None:
-    """What a rule's term allows, if it is a variable or a list and nothing is drawn beyond it."""
-    if isinstance(term, Link):
-        return None if term.children else term.term
-    return None if isinstance(term, Piece | Exit) else term

@@ -134,6 +134,10 @@ class Subject:
         """Whether there are more than `size` of them, leaving deuterium aside."""
         return len(atoms) > size + self._heavy_hydrogens
 
+    def with_closing(self, site: Site) -> Site:
+        atoms = site.atoms | site.closing
+        return Site(atoms, tuple((b, a) for a in sorted(site.closing) for b in self.neighbours[a] if b not in atoms))
+
     def ring_degree(self, atom: int) -> int:
         return sum((atom, other) in self.ring_bonds for other in self.neighbours[atom])
 
