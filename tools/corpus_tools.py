@@ -7,7 +7,8 @@ from pydantic import Field
 from chemextract.corpus.database import index_file
 from chemextract.corpus.model import Found, RoleName
 
-from .claim_tools import READING_SECONDS, _fitting
+from .claim_tools import READING_SECONDS
+from .page_parts import fitting
 from .roots import Roots
 
 MOST_HITS = 50  # more would never fit one result
@@ -40,5 +41,5 @@ class CorpusTools:
             threshold=threshold, role=role, min_confidence=min_confidence, limit=MOST_HITS, offset=offset,
             seconds=READING_SECONDS,
         )  # fmt: skip
-        shown, following = _fitting(found.hits)
+        shown, following = fitting(found.hits)
         return found.model_copy(update={"hits": shown, "next_offset": offset + len(shown)}) if following else found

@@ -16,7 +16,7 @@ from chemextract.claims.scope import Scope
 from chemextract.claims.verdicts import listed_molecule
 from chemextract.corpus.record import Screen, ScreenedClaims, Trigger
 from chemextract.corpus.structures import connectivity
-from chemextract.corpus.versions import matcher_version
+from chemextract.vision.versions import matcher_version
 
 STRANGER = "[Ne]"  # it is in no core and on no list
 

@@ -16,8 +16,8 @@ from chemextract.claims.model import ClaimSet, Match
 from chemextract.corpus.claim_screen import trigger_test
 from chemextract.corpus.hits import named_rows, paths_of
 from chemextract.corpus.model import ClaimHit
-from chemextract.corpus.versions import matcher_version
 from chemextract.errors import UnfinishedError
+from chemextract.vision.versions import matcher_version
 
 CLAIMS = """
     SELECT c.id, c.document, sha256, number AS claim, page, bbox, core, verdict, reason, model,

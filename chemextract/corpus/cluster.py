@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from chemextract.corpus.record import Job, Record
-from chemextract.corpus.versions import model_version
 from chemextract.corpus.worker import Worker
 from chemextract.errors import ChemExtractError
+from chemextract.vision.versions import model_version
 
 MOST_LOSSES = 3  # of a Ray worker, while it held the same document
 PATIENCE_SECONDS = 600  # with no worker at all

@@ -13,8 +13,8 @@ from chemextract.corpus.discovery import Discovery, content_hash, discover, stam
 from chemextract.corpus.local import read_locally
 from chemextract.corpus.model import Summary
 from chemextract.corpus.record import Job
-from chemextract.corpus.versions import model_version
 from chemextract.documents import FilePath
+from chemextract.vision.versions import model_version
 
 PAGE_SECONDS = 60.0
 FILES_A_COMMIT = 500

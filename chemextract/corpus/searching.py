@@ -12,9 +12,9 @@ from chemextract.corpus.database import for_reading
 from chemextract.corpus.hits import molecule_hits
 from chemextract.corpus.model import Found, MoleculeHit, RoleName
 from chemextract.corpus.structure_search import Structure, containing, resembling, same_family
-from chemextract.corpus.versions import matcher_version
 from chemextract.documents import FilePath
 from chemextract.errors import InputError
+from chemextract.vision.versions import matcher_version
 
 THRESHOLD = 0.4  # Tanimoto; below this, two Morgan fingerprints seldom share a scaffold
 RENEW = "run `chemextract index` on this index again to make searches quick"

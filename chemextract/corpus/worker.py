@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from chemextract.corpus.record import Record
-from chemextract.corpus.versions import model_version
 from chemextract.errors import ChemExtractError
+from chemextract.vision.versions import model_version
 
 TRIES = 2  # a process can die through no fault of its document
 START_SECONDS = 300

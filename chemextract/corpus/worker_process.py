@@ -21,7 +21,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle, during the slow imports too
     from chemextract.corpus.reading import fill_record
     from chemextract.corpus.record import Record
-    from chemextract.corpus.versions import model_version
+    from chemextract.vision.versions import model_version
 
     replies = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
     os.dup2(2, 1)  # whatever a library prints must not be taken for a reply

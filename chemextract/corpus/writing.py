@@ -13,9 +13,9 @@ from chemextract.corpus.claim_screen import screened
 from chemextract.corpus.database import transaction
 from chemextract.corpus.occurrences import occurrences
 from chemextract.corpus.record import Record, Screen
-from chemextract.corpus.versions import matcher_version
 from chemextract.documents import Box
 from chemextract.reactions.model import SchemePage
+from chemextract.vision.versions import matcher_version
 
 
 def store(database: sqlite3.Connection, sha256: str, record: Record) -> None:
