@@ -32,17 +32,21 @@ IS = (
 DEFINING_VERB = re.compile(
     rf"{ASIDE},? {IS}(?![a-z]*[a-z](?<!selected)(?<!chosen)\b){ASIDE}(?:,? each (?:is|represents?))?,?:? ?"
 )
+_FREE = r"(?:(?! with | together )[\w ,()-]){1,110}?"  # it stops where another such phrase could begin
+_WHERE = (
+    rf"(?:when|if|which are|that are) (?:(?:they are|present|located|both) )?"
+    rf"(?:(?:on|in|attached to|bound to|bonded to) {_FREE}|adjacent(?: to eachother)?|taken)"
+    rf"|(?:(?:attached|bonded|bound|present|located) )?(?:on|to|at) "
+    rf"(?:the same|a single|a common|adjacent|neighbou?ring|different|non-adjacent) {_FREE}"
+    rf"|(?:when|if) [^()]{{1,80}}(?=\))|(?:along |in combination )?with {_FREE}"
+    rf"|and the(?: [\w ]{{1,30}}? (?:(?:to|on|through) which|they are) {_FREE}|(?:ir)? intervening atoms)"
+)
+_HOW = (
+    r"(?:,? \(?(?:may|can|do not|also|be|are|is|taken|together|optionally|alternatively|independently|each|jointly|come"
+    r"|combined?|joined|join|linked|bonded|bond|bind|connected|fused|cyclized|and|to|so as|to eachother)\)?){0,7}"
+)
 JOIN_VERB = re.compile(
-    r"(?:,? \(?(?:(?:when|if|which are|that are) (?:(?:they are|present|located|both) )?(?:on|in|attached to"
-    r"|bound to|bonded to|adjacent|taken)[\w ]{0,60}?"
-    r"|(?:(?:attached|bonded|bound|present|located) )?(?:on|to|at) (?:the same|a single|a common|adjacent"
-    r"|neighbou?ring|different|non-adjacent) [\w ]{1,60}?"
-    r"|(?:when|if) [^()]{1,80}(?=\))|may|can|do not|also|be|are|is|taken|together|optionally|alternatively"
-    r"|independently|each|jointly|come"
-    r"|combined?|joined|join|linked|bonded|bond|bind|connected|fused|cyclized|and|to|so as|(?:to |with )eachother"
-    r"|(?:along |in combination )?with [\w ,()-]{1,110}?|and the [\w ]{1,30}? (?:(?:to|on|through) which"
-    r"|they are) [\w ,]{1,50}?"
-    r"|and the(?:ir)? intervening atoms)\)?){0,12},? (?:forms?|to form|forming|make up|completes?|constitutes?"
+    rf"{_HOW}(?:,? \(?(?:{_WHERE})\)?{_HOW}){{0,3}},? (?:forms?|to form|forming|make up|completes?|constitutes?"
     r"|(?:together|attached|bonded|bound|joined),? (?:optionally )?(?:are|represents?|denotes?|is|may be|stand for)"
     r"(?! optionally (?:taken|joined|combined)| taken| joined| combined| linked))"
     r"(?:,? together)?(?:,? (?:together )?with [\w ]{1,80}?(?:,|(?<=attached)|(?<=bonded)|(?<=bound)))?:? "

@@ -12,7 +12,7 @@ NUMBER_WORDS = (
 ).split()
 DRAWING = re.compile(r"((?<![_^])\{(?![^{}|]*(?:yl|oxy|amin|thio))[^{}]*\})")  # systematic names have braces too
 CARBONS = re.compile(r"<(\d+)-(\d+)>")  # how C1-6 is written here
-_CHARACTERS = str.maketrans("—–−‐‑―′’‘`´″“”═＝；，：⁻₋{}<>", "------'''''\"\"\"==;,:--()‹›", "\0\u00ad\u200b")
+_CHARACTERS = str.maketrans("—–−‐‑―′’‘`´″“”═＝；，：⁻₋{}<>«»", "------'''''\"\"\"==;,:--()‹›‹›", "\0\u00ad\u200b")
 _RANGE = r"C ?(\d{1,2}) ?(?:-|to|~) ?C? ?(\d{1,2})(?![\dH])"
 _ADJECTIVE = (
     r"(?:linear|straight|(?:un)?branched|chain(?:ed)?|or|(?:un)?saturated|partially|fully|(?:mono|bi|poly)cyclic|mono"

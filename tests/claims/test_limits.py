@@ -36,7 +36,9 @@ def test_deep_nesting_is_not_understood_and_clears_nothing(unit):
     assert verdicts(claims) == ["undetermined"] * 3
 
 
-@pytest.mark.parametrize("unit", ["each ", "the ", "5-, ", "R2 is H; ", "alkyl, ", "a salt or ", "R2 and "])
+@pytest.mark.parametrize(
+    "unit", ["each ", "the ", "5-, ", "R2 is H; ", "alkyl, ", "a salt or ", "R2 and ", "R2 together with ", "alkyl«0» "]
+)
 def test_a_phrase_said_a_thousand_times_does_not_hang(unit):
     began = time.process_time()
     assert Claims.from_text(OPENING + unit * 1000 + "methyl.").numbers == [1]
