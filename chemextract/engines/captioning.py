@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from chemextract.chem import Structure, unknown_labels, write_cxsmiles
 from chemextract.documents.page import Pixels
-from chemextract.engines.definitions import EngineRecognition, Table, claim_text
+from chemextract.engines.definitions import EngineRecognition, Table, claim_text, unprinted
 from chemextract.engines.interface import Answer, Crop
 from chemextract.engines.second_opinion import SURE, batches
 from chemextract.errors import ChemExtractError, NoStructureError, NotationError
@@ -22,7 +22,7 @@ from chemextract.vision.ink import LEAST_CONTRAST
 PDF_SCALE = 200 / 72  # pixels a point; both publishers render pages at 200 dpi
 LARGEST_PX = 2048
 UNCALIBRATED_CAP = 0.8  # a decoder's own probability is no measure of accuracy, so it never counts as sure
-SUSPECT_CAP = 0.4  # for a reading with a label that means nothing, or made without some of the text
+SUSPECT_CAP = 0.4  # for a reading with a label that means nothing, or that is at odds with the text
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Caption:
     probability: float  # of the whole text, by the decoder
     finished: bool  # false if the limit on tokens cut it short
     crowded: bool = False  # true if the image has more text than the network takes in
+    printed: str = ""  # the text that OCR found
 
 
 class Captioner(Protocol):
@@ -118,6 +119,7 @@ class CaptionEngine:
             warnings = ["these weights are not calibrated, so the confidence is only the decoder's own"]
         faults = [f"the label {label} was not understood" for label in unknown_labels(structure)]
         faults += [f"the image has more text than {self.name} takes in, and the end was left out"] * caption.crowded
+        faults += [f"OCR did not find {value!r} in the image" for value in unprinted(table, caption.printed)]
         confidence = min(confidence, SUSPECT_CAP) if faults else confidence
         result = describe_structure(structure, cxsmiles, confidence, warnings + faults)
         claim = claim_text(cxsmiles, table, confidence if confidence < SURE else None) if table else None

@@ -1,5 +1,7 @@
 """A formula's table of substituents, in results and as a claim."""
 
+import re
+
 from pydantic import Field
 
 from chemextract.results import Recognition
@@ -19,6 +21,16 @@ def claim_text(cxsmiles: str, table: Table, doubt: float | None) -> str:
     mark = "" if doubt is None else f" ??{doubt:.2f}"
     rows = "; ".join(f"{name} is {_listed(values)}" for name, values in table.items())
     return f"1. A compound of formula {{{cxsmiles}{mark}}} wherein {rows.translate(str.maketrans('{}', '()'))}."
+
+
+def unprinted(table: Table, printed: str) -> list[str]:
+    """Values that the decoder may have made up. Numbers are exempt, because a printed range stands for several."""
+    values = dict.fromkeys(value for row in table.values() for value in row if not value.isdigit())
+    return [value for value in values if _letters(re.sub(r"^an? | (group|atom)$", "", value)) not in _letters(printed)]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.casefold())
 
 
 def _listed(values: list[str]) -> str:

@@ -18,7 +18,7 @@ from transformers import (
 from chemextract import NotationError, api, read_molecule
 from chemextract.chem import read_cxsmiles, write_cxsmiles
 from chemextract.claims.sources import claims_from_words
-from chemextract.engines.definitions import claim_text
+from chemextract.engines.definitions import claim_text, unprinted
 from chemextract.engines.markushgrapher.cells import Cell
 from chemextract.engines.markushgrapher.chemical_ocr import ChemicalOcr, read_cells
 from chemextract.engines.markushgrapher.network import SIZES, MarkushConfig, MarkushGrapher, udop_of
@@ -111,6 +111,11 @@ def test_the_published_form_of_an_answer_is_read():
 def test_a_faulty_formula_is_an_error_and_not_a_guess(formula):
     with pytest.raises(NotationError):
         read_markush(f"<cxsmi>{formula}</cxsmi>")
+
+
+def test_a_value_that_is_not_printed_is_noticed():
+    table = {"R1": ["a methyl group", "C1-C6 alkyl", "phenyl"], "n": ["1", "2", "3"]}
+    assert unprinted(table, "R1 is Methyl or C1–C6 alkyl; n is 1 to 3") == ["phenyl"]
 
 
 def test_the_layout_follows_the_publishers_rules(words):

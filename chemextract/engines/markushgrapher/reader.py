@@ -63,18 +63,17 @@ class MarkushReader:
         return view, squared_ink(to_ink(pixels), self.side)[0]
 
     def caption(self, prepared: Sequence[tuple[Pixels, Pixels]]) -> list[Caption]:
-        layouts = [
-            self.tokenizer.layout(cells, self.config.most_inputs) for cells in self.ocr([p[0] for p in prepared])
-        ]
+        found, limit = self.ocr([view for view, _ in prepared]), self.config.most_inputs
+        layouts = [self.tokenizer.layout(cells, limit) for cells in found]
         ids = pad_sequence([torch.tensor(ids) for ids, _ in layouts], True, PAD)
         boxes = pad_sequence([torch.tensor(boxes, dtype=torch.float32) for _, boxes in layouts], True)
         pixels = stacked([square for _, square in prepared])
         with devices.inference():
             tokens, probabilities = self.network.write(*(part.to(self.device) for part in (pixels, ids, boxes)))
-        rows = zip(tokens.tolist(), probabilities.nan_to_num(0).tolist(), layouts, strict=True)
+        rows = zip(tokens.tolist(), probabilities.nan_to_num(0).tolist(), layouts, found, strict=True)
         return [
-            Caption(self.tokenizer.decode(row), probability, END in row, len(shown) >= self.config.most_inputs)
-            for row, probability, (shown, _) in rows
+            Caption(self.tokenizer.decode(row), p, END in row, len(shown) >= limit, " ".join(c.text for c in cells))
+            for row, p, (shown, _), cells in rows
         ]
 
     def parse(self, text: str) -> tuple[Structure, Table]:
