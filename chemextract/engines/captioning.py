@@ -51,6 +51,7 @@ class Calibration(BaseModel):
 
     slope: float
     intercept: float
+    ceiling: float = 1.0  # the accuracy of the likeliest answers seen; above it, the curve would be a guess
 
     @classmethod
     def load(cls, folder: Path) -> "Calibration | None":
@@ -61,7 +62,7 @@ class Calibration(BaseModel):
         (folder / "calibration.json").write_text(self.model_dump_json(), encoding="utf-8")
 
     def __call__(self, probability: float) -> float:
-        return (1 + math.tanh((self.slope * log_odds(probability) + self.intercept) / 2)) / 2
+        return min((1 + math.tanh((self.slope * log_odds(probability) + self.intercept) / 2)) / 2, self.ceiling)
 
 
 def log_odds(probability: float) -> float:

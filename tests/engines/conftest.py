@@ -1,4 +1,5 @@
 from importlib.resources import files
+from importlib.util import find_spec
 from itertools import cycle
 from random import Random
 
@@ -9,6 +10,8 @@ from typer.testing import CliRunner
 from chemextract.chem import read_cxsmiles
 from chemextract.engines.verification import known_drawings
 
+NEEDED = ("accelerate", "onnx", "sentencepiece", "timm", "torch", "transformers")  # the gpu and dev extras
+collect_ignore_glob = [] if all(map(find_spec, NEEDED)) else ["test_*.py"]
 TABLE = {"R1": ["H", "methyl"], "R2": ["halogen"]}
 
 

@@ -53,6 +53,10 @@ def test_calibration_finds_the_share_that_is_right():
     assert (curve(0.99), curve(0.3)) == pytest.approx((0.7, 0.1), abs=0.01)
 
 
+def test_calibration_does_not_extrapolate_to_a_confidence_that_it_has_not_seen():
+    assert fitted([k / 1000 for k in range(1, 101)], [False] * 100)(0.999) < 0.05
+
+
 def test_a_batch_goes_on_past_a_blank_image_and_a_missing_file(molparser, known, saved, tmp_path):
     paths = [saved(Image.new("L", (90, 90), 255)), tmp_path / "absent.png", next(iter(known))]
     blank, absent, good = api.recognize_many(paths, engine=f"molparser:{molparser}")

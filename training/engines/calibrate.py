@@ -18,6 +18,7 @@ from chemextract.errors import NotationError
 from training.engines.examples import real_drawings, real_folders
 
 FEWEST = 20  # answers with a valid structure
+LIKELIEST_SHARE = 0.2
 SHRINKAGE = 0.05  # keeps the fit finite when a threshold parts right from wrong, or all answers are wrong
 
 
@@ -35,7 +36,8 @@ def fitted(probabilities: list[float], right: list[bool]) -> Calibration:
 
     search.step(loss)
     slope, intercept = line.tolist()
-    return Calibration(slope=slope, intercept=intercept)
+    likeliest = wanted[odds >= odds.quantile(1 - LIKELIEST_SHARE)]
+    return Calibration(slope=slope, intercept=intercept, ceiling=(float(likeliest.sum()) + 1) / (len(likeliest) + 2))
 
 
 def main() -> None:
