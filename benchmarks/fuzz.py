@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 from chemextract.chem import read_structure, write_cxsmiles, write_esmiles, write_molfile
-from chemextract.chem.labels import read_counter_ion, read_label
+from chemextract.chem.labels import read_counter_ion, read_label, rightward_spelling
 from chemextract.claims.claim_set import Claims
 from chemextract.claims.molecules import read_molecule
 from chemextract.errors import ChemExtractError
@@ -56,7 +56,8 @@ def _notation(text: str) -> None:
 
 def _label(text: str) -> None:
     for stubs in (((0, 1),), ((len(text), 2),), ((0, 1), (len(text), 1)), ()):
-        read_label(text, stubs)
+        if group := read_label(text, stubs):
+            _ = len(stubs) == 1 and rightward_spelling(text, group)
     read_counter_ion(text)
     for template in ("*c1ccccc1 |$R$|", "**.Oc1ccccc1 |$R$,m:1:4.5.6.7.8|"):
         filled(template, {"R": text})

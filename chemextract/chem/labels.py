@@ -116,7 +116,9 @@ def _aryl_group(aryl: Aryl) -> Group | None:
 
 
 def _identity(group: Group) -> str:
-    return str(Chem.MolToSmiles(group.mol, rootedAtAtom=group.ends[0]))
+    marked = Chem.Mol(group.mol)
+    marked.GetAtomWithIdx(group.ends[0]).SetAtomMapNum(1)
+    return str(Chem.MolToSmiles(marked))
 
 
 def _lone(atom: Chem.Atom) -> Chem.Mol:
