@@ -12,6 +12,7 @@ TRUSTED = 0.8  # a drawing read with less confidence is marked as doubtful
 HEADER_SHARE = 0.11  # of the page's height, at its top and at its bottom
 MARGIN_SHARE = 0.16  # of its width, in which EP and WO patents print line numbers
 GUTTER_SHARE = 0.025  # of its width, to each side of the middle
+ECHO_SHARE = 0.3  # lines that truly stand side by side do not overlap
 PROSE_SHARE = 0.25  # a line this much of the page's width is prose
 MARGIN_TEXT = re.compile(
     r"\d{1,3}|-\s?\d{1,3}\s?-|(?:US|U\.S\.|EP|WO|CN|PCT/)[\w ,./]{6,26}|[A-Z][a-z]{2}\.? \d+, ?\d{4}"
@@ -44,6 +45,7 @@ def page_text(page: Page) -> str:
 
 def text_of(found: list[Molecule | Word], width: float) -> str:
     words = [item for item in found if isinstance(item, Word) and not CONTINUED.fullmatch(item.text)]
+    words = [word for word in words if not any(_is_echo(word, other) for other in words)]
     items = []
     for molecule in (item for item in found if isinstance(item, Molecule)):
         # Letters within a drawing that are no part of its reading mean that some of it was missed.
@@ -62,6 +64,12 @@ def text_of(found: list[Molecule | Word], width: float) -> str:
         unread = word.text == UNREAD
         items.append(_Item("{?}" if unread else word.text.translate(str.maketrans("{}§", "() ")), word.box, unread))
     return "\n".join(" ".join(item.text for item in row) for column in _columns(items, width) for row in _rows(column))
+
+
+def _is_echo(word: Word, line: Word) -> bool:
+    """The end of a line, read a second time."""
+    beside = line.box[1] < (word.box[1] + word.box[3]) / 2 < line.box[3] and len(word.text) * 4 < len(line.text)
+    return beside and word.text != UNREAD and share_inside(word.box, line.box) > ECHO_SHARE
 
 
 def _is_label(text: str) -> bool:

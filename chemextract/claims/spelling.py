@@ -88,7 +88,12 @@ def respelled(text: str, variables: Collection[str]) -> str:
         )
         return " ".join(pieces) if any(piece.lower() in _plain_words() for piece in pieces) and not is_name else word
 
-    return rewritten_words(text, [*FORMULAS, (r"[A-Za-z\d]+", repaired)])
+    return rewritten_words(text, [*FORMULAS, (r"\b([a-z]+) (?=([a-z]+)\b)", _closed_up), (r"[A-Za-z\d]+", repaired)])
+
+
+def _closed_up(pair: re.Match[str]) -> str:
+    """A space within a word."""
+    return pair[1] if _is_word(pair[1] + pair[2]) and not (_is_word(pair[1]) and _is_word(pair[2])) else pair[0]
 
 
 def _confusions(word: str) -> Iterator[str]:

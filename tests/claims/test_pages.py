@@ -59,6 +59,12 @@ def test_drawings_in_a_definition_keep_their_place_and_lose_their_captions():
     assert text_of(found, 612) == "R1 is\n{*C1CC1} or {*C1CCC1 ??0.50}\nwherein n is 1."
 
 
+def test_the_end_of_a_line_that_was_read_twice_is_kept_once():
+    assert (
+        text_of([line("groups selected from A", 315, 100), line("1 A", 520, 101, 18)], 612) == "groups selected from A"
+    )
+
+
 def test_a_label_that_the_reading_missed_makes_the_drawing_doubtful():
     assert "??" in text_of([drawing("Oc1ccccc1", (90, 125, 200, 200)), line("R3", 180, 130, 12)], 612)
 
@@ -82,6 +88,7 @@ def test_words_cut_by_the_end_of_a_line(broken, whole):
     ("seen", "meant"),
     [
         ("substituted byone ortwo diflerent groups", "substituted by one or two different groups"),
+        ("cy anomethyl or halo alkyl", "cyanomethyl or halo alkyl"),
         ("Ar is F; Aris rnethyl", "Ar is F; Ar is methyl"),
         ("-C(0)0H, -0-, -S02CH3 or C0-3 alkyl", "-C(O)OH, -O-, -SO2CH3 or C0-3 alkyl"),
         ("Rg, Rh, and R1 are H", "Rg, Rh, and Ri are H"),
