@@ -9,7 +9,7 @@ from chemextract.claims.tokens import numbers_in
 PAGE_MARK = re.compile(r" ?§(\d{1,6})§")  # where a new page begins, in text taken from a document
 CLAIM_NUMBER = re.compile(
     r"(?:^|(?<=\n))[ \t]*(?:§\d+§\s*)?\[?(?:Claim )?(\d{1,3})(?:\.? ?[-–] ?(\d{1,3}))?"
-    r" ?[.)．、\]:](?!\d)\s*(?=[^\sa-z])"
+    r" ?[.)．、\]:](?!\d(?![\d,]*[-‑][^\W\d]))\s*(?=[^\sa-z])"
 )
 OPENS_CLAIM = re.compile(
     r"(An?|The|Use|Compounds?|Method|Process|Pharmaceutical|Composition)\b|\((?i:cancel|delet|original|currently"

@@ -123,7 +123,7 @@ def test_claims_are_found_before_a_search_report_and_across_pages_of_drawings():
 
 
 def test_chinese_claims_come_first():
-    pages = ["摘要", "权利要求书\n1. 一种化合物", "权利要求书\n2. 根据权利要求1", "说明书 如权利要求1"]
+    pages = ["摘要", "权利要求书\n1.4-氯苯酚", "权利要求书\n2. 根据权利要求1", "说明书 如权利要求1"]
     text = claims_text(4, lambda number: pages[number - 1], lambda number: pages[number - 1])
     assert Claims.from_text(text).numbers == [1, 2]
 
