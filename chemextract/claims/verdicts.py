@@ -232,6 +232,3 @@ def _same_compound(compound: str, mol: Chem.Mol) -> bool | None:
     if skeleton != other_skeleton:
         return False
     return True if stereo in (other_stereo, "UHFFFAOYSA") else None  # that block means no stereo and no isotopes
-
-
-_listed = listed_molecule  # until corpus/claim_screen.py imports the public name
