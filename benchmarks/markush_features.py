@@ -57,12 +57,12 @@ END = "[D1;$(*-*);+0]"
 
 
 def variable_at_an_end(case: Case) -> None:
-    case.rename(*case.take(END), *case.variable())
+    case.rename(case.take(END)[0], *case.variable())
 
 
 def variable_in_a_ring(case: Case) -> None:
     name = case.rng.choice("XYZ")
-    case.rename(*case.take("[#6;D2;R]"), name, name)
+    case.rename(case.take("[#6;D2;R]")[0], name, name)
 
 
 def bond_into_a_ring(case: Case, count: str = "") -> None:

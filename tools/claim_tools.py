@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from itertools import count
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from anyio import from_thread
 from mcp.server.mcpserver import Context, Image
@@ -13,7 +13,7 @@ import chemextract
 from chemextract import InputError
 from chemextract.claims.model import NOTICE, Claim, Match
 
-from .page_parts import PART_TOKENS, estimate_tokens
+from .page_parts import fitting
 from .roots import Roots
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ MoleculeArgument = Annotated[str, Field(description="SMILES, InChI, MOL or a sys
 ClaimArgument = Annotated[
     int | str | dict[str, Any] | None, Field(description="a number, claim text, or corrected claims")
 ]
-Item = TypeVar("Item", bound=BaseModel)
 
 
 class ClaimPage(BaseModel):
@@ -48,7 +47,7 @@ class ClaimTools:
             for claim in self._claims(context, path, None).saved.claims
             if claim.number >= first_claim
         )
-        shown, following = _fitting(claims)
+        shown, following = fitting(claims)
         return ClaimPage(claims=shown, next_claim=following.number if following else None)
 
     def match_claim(
@@ -59,7 +58,7 @@ class ClaimTools:
         claim: ClaimArgument = None,
         first_claim: int = 1,
     ) -> Matches:
-        shown, following = _fitting(
+        shown, following = fitting(
             match for match in self._matches(context, molecule, path, claim) if match.claim >= first_claim
         )
         return Matches(matches=shown, next_claim=following.claim if following else None)
@@ -101,15 +100,3 @@ def _notifier(context: Context) -> Callable[[str], None]:
     """Tools run in a worker thread. How many pages will be read is not known beforehand."""
     steps = count(1)
     return lambda message: from_thread.run(context.report_progress, next(steps), None, message)
-
-
-def _fitting(items: Iterable[Item]) -> tuple[list[Item], Item | None]:
-    """As many as fit one result, at least one, and the first that did not."""
-    shown: list[Item] = []
-    used = 0
-    for item in items:
-        used += estimate_tokens(item.model_dump_json(indent=2))
-        if shown and used > PART_TOKENS:
-            return shown, item
-        shown.append(item)
-    return shown, None

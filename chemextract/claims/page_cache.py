@@ -4,16 +4,12 @@ import hashlib
 import os
 import time
 from collections.abc import Callable
-from functools import cache
-from importlib.metadata import version
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from chemextract.errors import InputError, UnfinishedError
-from chemextract.vision.runtime import MODELS_VARIABLE
+from chemextract.vision.versions import matcher_version, model_version
 
 CACHE_VARIABLE = "CHEMEXTRACT_CACHE"
 Progress = Callable[[str], None]
@@ -26,8 +22,7 @@ class PageCache:
         self.name, self.deadline, self.progress = document.name, time.monotonic() + seconds, progress
         with document.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        models = Path(os.environ[MODELS_VARIABLE]) if MODELS_VARIABLE in os.environ else files("chemextract.models")
-        digest.update(f"{version('chemextract')} {_digest(models, ('.onnx', '.json'))}".encode())
+        digest.update(model_version().encode())
         root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("chemextract"))
         self.folder = root / digest.hexdigest()[:32]
         try:
@@ -49,7 +44,7 @@ class PageCache:
 
     def claims(self, work: Callable[[], str]) -> str:
         """These depend on the grammar too."""
-        return self._kept(f"claims-{_grammar_version()}.json", work)
+        return self._kept(f"claims-{matcher_version()}.json", work)
 
     def _kept(self, name: str, work: Callable[[], str]) -> str:
         file = self.folder / name
@@ -58,15 +53,3 @@ class PageCache:
             scratch.write_text(text, encoding="utf-8")
             scratch.replace(file)
         return file.read_text(encoding="utf-8")
-
-
-@cache
-def _grammar_version() -> str:
-    return _digest(files(__package__), (".py", ".lark", ".tsv", ".txt"))
-
-
-def _digest(folder: Traversable, suffixes: tuple[str, ...]) -> str:
-    digest = hashlib.sha256()
-    for file in sorted(folder.iterdir() if folder.is_dir() else (), key=str):
-        digest.update(file.read_bytes() if file.name.endswith(suffixes) else b"")
-    return digest.hexdigest()[:12]

@@ -92,9 +92,9 @@ def _pieces(page: Page, sound: list[Drawing], around: Surroundings, words: list[
     groups = blob_boxes(np.asarray(cv2.dilate(ink, np.ones((gap + 1, gap + 1), np.uint8)), np.uint8))
     large = strokes[(sizes[:, 0] > SMALLEST) & (sizes[:, 1] < LARGEST)]
     boxes = []
-    for group in groups[((groups[:, None, :2] <= large[:, :2]) & (groups[:, None, 2:] >= large[:, 2:])).all(2).any(1)]:
+    for group in (g for g in groups if ((g[:2] <= large[:, :2]) & (g[2:] >= large[:, 2:])).all(1).sum()):
         box = grown(tuple((group / scale + corner * 2).tolist()), -LABEL_GAP * em / 2)
-        framed = any(share_inside(drawing.box, box) > 0.8 for drawing in sound) or _is_framed_text(box, words)
+        framed = any(share_inside(drawing.box, box) > 0.5 for drawing in sound) or _is_framed_text(box, words)
         boxes += [box] * (not framed and max(box[2] - box[0], box[3] - box[1]) < LARGEST * em)
     return sorted(boxes, key=area, reverse=True)[:MOST_PIECES]
 

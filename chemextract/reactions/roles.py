@@ -18,6 +18,7 @@ RAY = np.linspace(0, 14, 29, dtype=np.float32)[:, None]
 MOST_END_COST = 13.0
 TEXT_END_COST, WORD_END_COST, MOST_TEXT_COST = 1.0, 7.0, 6.0
 FORMULA = re.compile(r"^\W?\d? ?(?!.*, )(?=.*([A-Z][a-z]?\d|[A-Za-z][a-z][A-Z]|OAc|≡|\[|[CRZ]HO|[RH]X|\w[+-]$))\S+$")
+AT_ARROW = 0.9
 CONDITION_REACH, AGENT_REACH = 2.2, 2.6
 CONDITION_LINE_GAP, BLOCK_GAP = 1.0, 0.6
 LONGEST_NAME = 32  # characters in a participant that is given as text
@@ -34,17 +35,19 @@ def assign_roles(scene: Scene) -> list[Course]:
     attach_captions(scene, {line: min(costs, default=np.inf) for line, costs in beside.items()})
     captions = {line for molecule in scene.molecules for line in molecule.caption}
     loose = [line for line in lines if line not in captions and not _is_part_of_a_drawing(line, scene)]
-    names = [line for line in loose if len(line.text) <= LONGEST_NAME and min(beside[line], default=9) > 0.9]
-    for name, line in [
-        pair for pair in product(names, loose) if _is_numbered_by(*pair) and min(beside[pair[1]], default=9) > 0.9
-    ]:
+    names = [line for line in loose if len(line.text) <= LONGEST_NAME]
+    for name, line in [pair for pair in product(names, loose) if _is_numbered_by(*pair)]:
         name.caption.append(line)
         names = [other for other in names if other is not line]
-    for course in courses:
-        _find_ends(course, scene.molecules + names, courses)
+    at_arrow = {line for line in names if min(beside[line], default=np.inf) < AT_ARROW}
+    for number, course in enumerate(courses):
+        # What one arrow makes can be the reagent written at another.
+        made = [line for line in at_arrow if beside[line][number] == np.inf and FORMULA.search(line.text)]
+        _find_ends(course, scene.molecules + [line for line in names if line not in at_arrow or line in made], courses)
+    names = [line for line in names if line not in at_arrow]
     taken = {item for course in courses for item in course.sources + course.targets}
     _find_agents(courses, [item for item in scene.molecules if item.molecule and item not in taken])
-    _find_conditions(courses, [line for line in loose if line not in taken], beside, scene)
+    _find_conditions(courses, [line for line in loose if line not in taken or line in at_arrow], beside, scene)
     used = {item for course in courses for item in course.agents + course.conditions}
     spare = [item for item in scene.molecules + names if item not in used]
     for course in courses:

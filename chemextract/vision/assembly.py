@@ -22,6 +22,7 @@ from chemextract.vision.valence import Meaning
 from chemextract.vision.vocabulary import Line, Node
 
 CROSSBAR_ARM = 0.9  # bond lengths
+MANY_LABELS, ILLEGIBLE = 40, 0.5
 MOL_BOND_LENGTH = 1.5
 
 
@@ -40,6 +41,9 @@ def assemble(figure: Figure) -> Assembly:
     """Raises `NoStructureError` if nothing is left once stray lines are dropped, and `NotationError` if no molecule
     fits.
     """
+    certainties = [mark.text.certainty for mark in figure.marks if mark.text]
+    if len(certainties) > MANY_LABELS and np.median(certainties) < ILLEGIBLE:  # trying each reading takes seconds
+        raise NoStructureError("no chemical structure was found")
     _mend_wavy_lines(figure)
     return _Assembler(figure).result()
 

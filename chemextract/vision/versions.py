@@ -13,7 +13,8 @@ from chemextract.vision.runtime import model_file
 def model_version() -> str:
     """The release, and a hash of the networks' weights."""
     names = sorted(file.name for file in files("chemextract.models").iterdir() if file.name.endswith(".onnx"))
-    return f"{version('chemextract')}+{_digest(model_file(name.removesuffix('.onnx')) for name in names)}"
+    weights = [model_file(name.removesuffix(".onnx")) for name in names]
+    return f"{version('chemextract')}+{_digest([*weights, files('chemextract.models') / 'calibration.json'])}"
 
 
 @cache
