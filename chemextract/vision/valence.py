@@ -11,6 +11,7 @@ from chemextract.vision.figure import Figure, Mark, Stroke
 from chemextract.vision.vocabulary import Node
 
 MOST_REPAIRS = 10  # a figure that needs more is no molecule
+MOST_MISFITS = 3
 MOST_READINGS = 14
 LEAST_READING_ODDS = 0.002
 WRONG_HYDROGENS_ODDS = 0.35  # drawings do omit hydrogens, but a missed bond looks the same
@@ -59,7 +60,10 @@ def settle_valences(figure: Figure) -> dict[Mark, Meaning]:
         return value
 
     fits = {mark: fit(mark) for mark in {mark for stroke in figure.candidates for mark in (stroke.a, stroke.b)}}
-    for _ in range(MOST_REPAIRS):
+    doubtful = sum(stroke.certainty < 0.9 for stroke in figure.candidates)
+    misfits = sum(value < UNKNOWN_ODDS for value in fits.values())
+    hopeless = misfits > MOST_MISFITS and doubtful > MOST_REPAIRS  # a 3-D model or a photograph; repairs take seconds
+    for _ in range(0 if hopeless else MOST_REPAIRS):
         moves = []
         for stroke in figure.candidates:
             now = max(stroke.certainty, LEAST_BOND_ODDS) * fits[stroke.a] * fits[stroke.b]
