@@ -29,7 +29,7 @@ def parse_skeleton(text: str) -> Chem.RWMol:
     parameters = Chem.SmilesParserParams()
     parameters.sanitize = parameters.removeHs = parameters.parseName = False
     with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(text, parameters) if text.isascii() else None
+        mol = Chem.MolFromSmiles(text, parameters) if text.isascii() and text.isprintable() else None
     if mol is None or not mol.GetNumAtoms():
         raise NotationError(f"not valid SMILES: {text[:80]!r}")
     check_size(mol)
@@ -45,6 +45,8 @@ def from_rdkit(mol: Chem.Mol) -> Structure:
     for bond in mol.GetBonds():
         if bond.HasProp("_MolFileBondEndPts"):
             ring = frozenset(int(number) - 1 for number in bond.GetProp("_MolFileBondEndPts").strip("()").split()[1:])
+            if not ring or ring & {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()} or max(ring) >= mol.GetNumAtoms():
+                raise NotationError("a positional bond must list other atoms of the structure")
             stars = [a for a in (bond.GetBeginAtom(), bond.GetEndAtom()) if not a.GetAtomicNum() and a.GetDegree() == 1]
             if not stars:
                 raise NotationError("a positional bond must end on a `*` atom")

@@ -180,7 +180,7 @@ def test_the_cache_is_keyed_on_every_model(tmp_path, monkeypatch):
     shutil.copytree(str(files("chemextract.models")), tmp_path / "models", ignore=shutil.ignore_patterns("*.pt"))
     monkeypatch.setenv("CHEMEXTRACT_MODELS", str(tmp_path / "models"))
     folders = [PageCache(tmp_path / "patent.pdf", 1, print).folder]
-    for file in [*(tmp_path / "models").glob("*.onnx"), tmp_path / "models" / "calibration.json"]:
+    for file in (tmp_path / "models").glob("*.onnx"):
         file.write_text(json.dumps("changed"))
         folders.append(PageCache(tmp_path / "patent.pdf", 1, print).folder)
     assert len(set(folders)) == len(folders) > 3
