@@ -5,6 +5,8 @@ import pytest
 from benchmarks.fuzz import fuzz
 from chemextract import NotationError
 from chemextract.chem import read_structure
+from chemextract.chem.labels import read_label
+from chemextract.reactions.keys import keys_in
 
 
 @pytest.mark.parametrize(
@@ -18,3 +20,12 @@ def test_mutated_text_crashes_no_parser(parser, count):
 def test_what_rdkit_would_read_only_in_part_is_refused(text):
     with pytest.raises(NotationError):
         read_structure(text)
+
+
+@pytest.mark.parametrize("text", ["⁵" * 30 + "C", "C" + "⁵" * 30 + "C"])
+def test_an_endless_superscript_is_no_isotope(text):
+    assert read_label(text) is None
+
+
+def test_a_long_row_of_keys_that_ends_in_a_word_is_no_key():
+    assert keys_in("i)" * 200 + " NaOH") == []

@@ -45,7 +45,7 @@ def _parser() -> "Lark":
     spellings = sorted(table("abbreviations"), key=len, reverse=True)
     groups = "|".join(GUARDED.get(spelling, re.escape(spelling)) for spelling in spellings if spelling != "Cy")
     grammar = files(__package__).joinpath("formula.lark").read_text(encoding="utf-8")
-    grammar += f"GROUP.6: /({groups})/\nELEMENT.3: /(?!Cy|PG|Nu)([¹²³⁴-⁹][⁰¹²³⁴-⁹]*)?({FORMULA_ELEMENTS})/\n"
+    grammar += f"GROUP.6: /({groups})/\nELEMENT.3: /(?!Cy|PG|Nu)([¹²³⁴-⁹][⁰¹²³⁴-⁹]{{0,2}})?({FORMULA_ELEMENTS})/\n"
     return Lark(grammar, start="formula", parser="lalr", propagate_positions=True)
 
 

@@ -17,7 +17,7 @@ VARIABLE = re.compile(
     r"|[BDK]\d{0,2}[a-e]?|(?i:alkyl|aryl|halogen|heteroaryl|linker))['\"]*"
 )
 ELEMENT = re.compile(
-    r"(?P<early>[+-])?(?:H(?P<before>[2-4]?))?(?P<mass>[⁰¹²³⁴-⁹]*)(?P<symbol>[A-Z][a-z]?)(?P<middle>[+-])?"
+    r"(?P<early>[+-])?(?:H(?P<before>[2-4]?))?(?P<mass>[⁰¹²³⁴-⁹]{0,3})(?P<symbol>[A-Z][a-z]?)(?P<middle>[+-])?"
     r"(?:H(?P<after>[2-4]?))?(?P<late>[²³]?[+-])?"
 )
 NON_METALS = frozenset("H D C N O F Si P S Cl Br I Se Te As".split())

@@ -8,7 +8,7 @@ from chemextract.reactions.conditions import SERIES, plain
 from chemextract.reactions.scene import Item, as_one
 
 KEY = r"[a-p]|[ivx]{1,4}|[A-H]"
-KEYS = re.compile(rf"\(?(?:{KEY})\)?(?:\s?(?:[,;-]|or|and|then)?\s?\(?\b(?:{KEY})\)?)*[.,]?")
+KEYS = re.compile(rf"\(?(?:{KEY})\b\)?(?>\s?(?:[,;-]|or|and|then)?\s?\(?\b(?:{KEY})\b\)?)*+[.,]?")
 MARK = re.compile(rf"(?:^|(?<=[\s;:.]))(?:\((?P<a>{KEY})\)|(?P<b>{KEY})(?:\)|[:.,](?=\s)))[\s:]*")
 CAPTION_START = re.compile(r"(?i)scheme|reagents|conditions|^fig|^\(?(a|i)[).] ")
 CAPTION_REACH = 45  # font sizes below the arrow
