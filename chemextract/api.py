@@ -47,10 +47,7 @@ def iter_pages(
 ) -> Iterator[ParsedPage]:
     """Like `parse`, giving each page as soon as it is done."""
     with open_document(path) as document:
-        numbers = []
-        for number in range(1, document.page_count + 1) if pages is None else pages:
-            document.check_page(number)
-            numbers.append(number)
+        numbers = document.page_numbers(pages)
         reader, find = load_engine(engine, second_opinion), load_detector(detector)
 
         def parsed(number: int) -> ParsedPage:
