@@ -17,6 +17,7 @@ from chemextract.vision.vocabulary import FOREIGN
 LONG_SIDE_PX = 2400  # 10 pt type on a whole page is then about 30 px high
 TALL_LETTER = 0.68  # font sizes
 LEGIBLE = 0.5  # a line less certain than this is a speck, part of a picture, or in another script
+SPECK_LENGTH = 3  # line heights; anything longer is text, however badly it reads
 FOREIGN_SHARE = 0.12  # of the text's length; above it, the page is not in the Latin script
 LINE_NUMBER = re.compile(r"(?<![\d.,/-])[1-6]?[05oO](?![\w.,/-])|(?<=[;,.-])[1-6][05]$")
 GUTTER_INK = 0.45  # of a text column's
@@ -38,8 +39,9 @@ def recognise_words(page: Page, skip: Iterable[Box] = ()) -> list[Word]:
     lines = _clear_of_line_numbers(lines, ink)
     if is_foreign(lines):
         return read_foreign(255 - ink, scale)
-    legible = (line for line in lines if line.certainty > LEGIBLE)
-    return [Word(line.text, tuple((line.box / scale).tolist()), number) for number, line in enumerate(legible)]
+    # A smudged line stays, garbled: with it gone, the rest of a claim would read as if it were whole.
+    kept = (line for line in lines if line.certainty > LEGIBLE or _length(line) > SPECK_LENGTH)
+    return [Word(line.text, tuple((line.box / scale).tolist()), number) for number, line in enumerate(kept)]
 
 
 def erase(ink: Ink, boxes: np.ndarray) -> None:
@@ -56,10 +58,14 @@ def font_size(ink: Ink) -> float:
     return float(np.percentile(letters, 80)) / TALL_LETTER
 
 
+def _length(line: TextLine) -> float:
+    return float((line.box[2] - line.box[0]) / (line.box[3] - line.box[1]))
+
+
 def is_foreign(lines: list[TextLine]) -> bool:
-    lengths = np.array([(line.box[2] - line.box[0]) / (line.box[3] - line.box[1]) for line in lines])
+    lengths = np.array([_length(line) for line in lines])
     strange = np.array([FOREIGN in line.text or line.certainty < LEGIBLE for line in lines], bool)
-    return bool(lengths[strange & (lengths > 3)].sum() > max(FOREIGN_SHARE * lengths.sum(), 8))
+    return bool(lengths[strange & (lengths > SPECK_LENGTH)].sum() > max(FOREIGN_SHARE * lengths.sum(), 8))
 
 
 def _clear_of_line_numbers(lines: list[TextLine], ink: Ink) -> list[TextLine]:

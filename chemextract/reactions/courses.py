@@ -31,6 +31,7 @@ class Course:
     conditions: list[Item] = field(default_factory=list)
     strain: float = 0.0  # how far the layout is from a tidy one
     wraps: bool = False
+    has_unread_agent: bool = False
 
     @property
     def is_straight(self) -> bool:

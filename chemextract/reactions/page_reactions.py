@@ -25,6 +25,7 @@ from chemextract.results import TextBlock
 from chemextract.vision.vocabulary import Region
 
 TIDY_LAYOUT = 0.95  # the confidence in the participants of a straight arrow between two drawings
+UNREAD_AGENT = 0.4  # the confidence kept
 
 
 def read_page(page: Page, source: str) -> SchemePage:
@@ -82,6 +83,9 @@ def _as_drawn(course: Course, courses: list[Course], scene: Scene, blank: Reacti
         reaction.reactants, reaction.agents, reaction.products = ([part_of(i, scene) for i in side] for side in sides)
         reaction.conditions = [TextBlock(text=c.text, bbox=scene.round_text(c)) for c in conditions]
         reaction.arrow, reaction.confidence = course.kind, TIDY_LAYOUT * math.exp(-course.strain)
+        if course.has_unread_agent:
+            reaction.confidence *= UNREAD_AGENT
+            reaction.warnings.append("a drawing at the arrow could not be read, and is left out")
         reaction.bbox = union(part.bbox for part in reaction.reactants + reaction.agents + reaction.products)
         text = "\n".join(block.text for block in conditions)
         entries = caption_entries(scene.lines, course.route.max(0)) if keys_in(text) else {}

@@ -23,7 +23,7 @@ CONDITION_REACH, AGENT_REACH = 2.2, 2.6
 CONDITION_LINE_GAP, BLOCK_GAP = 1.0, 0.6
 LONGEST_NAME = 32  # characters in a participant that is given as text
 NO_REACTION = re.compile(
-    r"\b(SAR|revised|reassigned|lead|scaffold hop\w*|bioisostere?|optimi[sz]ation|IC50|NOESY?|HMBC)\b"
+    r"\b(SAR|revised|reassigned|hit.to.lead|scaffold hop\w*|bioisostere?|optimi[sz]ation|IC50|NOESY?|HMBC)\b"
 )
 
 
@@ -53,10 +53,12 @@ def assign_roles(scene: Scene) -> list[Course]:
     for course in courses:
         _wrap(course, courses, spare, scene)
     ends = {item for course in courses for item in course.sources + course.targets}
+    unread = [item for item in scene.molecules if not item.molecule and item not in ends]
     for course in courses:
         sources = with_partners(course.sources, spare, ends, course.targets, scene)
         course.sources, course.targets = sources, with_partners(course.targets, spare, ends, sources, scene)
         course.conditions = _in_blocks(course)
+        course.has_unread_agent = any(_cost_beside(item, course, AGENT_REACH) < np.inf for item in unread)
     return _without_repeats([course for course in courses if _is_reaction(course)])
 
 

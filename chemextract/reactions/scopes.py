@@ -40,7 +40,7 @@ def _filled_in(template: Reaction, values: Mapping[str, Value], products: list[P
     update: dict[str, object] = {
         "products": products,
         "expanded_from": template.id,
-        "warnings": [],
+        "warnings": [warning for warning in template.warnings if not warning.startswith("the entry")],
         "yield_percent": None,
     }
     for side, parts in sides.items():

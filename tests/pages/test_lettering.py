@@ -8,6 +8,7 @@ import chemextract
 from chemextract.documents import open_document
 from chemextract.documents.image import ImagePage
 from chemextract.pages.lettering import recognise_words
+from chemextract.vision.lines import TextLine
 from training.render.fonts import SANS, SERIF
 from training.render.sketch import paste
 from training.render.style import Style
@@ -66,3 +67,13 @@ def test_the_text_in_a_raster_figure_is_read_on_a_page_of_real_text(example_pdf,
     (parsed,) = chemextract.parse(tmp_path / "mixed.pdf").pages
     assert [molecule.label for molecule in parsed.molecules] == ["1", "2"]
     assert "acetic anhydride" in [block.text for block in parsed.text]
+
+
+def test_a_line_that_reads_badly_is_kept_and_a_speck_is_not(monkeypatch):
+    found = [("wherein R1 is", 900, 0.99), ("smudged", 100, 0.2), ("x", 20, 0.2)]
+    lines = [
+        TextLine(text, np.array([60, 40 * k, 60 + width, 40 * k + 30]), odds)
+        for k, (text, width, odds) in enumerate(found)
+    ]
+    monkeypatch.setattr("chemextract.pages.lettering.read_lines", lambda *_: lines)
+    assert [word.text for word in recognise_words(page_of((CLAIM[0], 60, 80)))] == ["wherein R1 is", "smudged"]

@@ -171,3 +171,19 @@ def test_a_scope_from_a_grid_leaves_out_what_is_no_example(paper):
     paper.molecule(260, 210, "OC(c1ccccc1)c1ccc(Cl)cc1", "2b, 62%")
     paper.molecule(420, 210, "c1ccc(nc1)-c1ccccn1", "L1")
     assert entries(paper.pdf()) == SCOPE
+
+
+def test_a_lead_reagent_does_not_make_an_arrow_a_remark(paper):
+    oxidation(paper)
+    paper.arrow((180, 100), (260, 100))
+    paper.text(220, 93, "lead acetate")
+    assert read(paper.pdf()) == [f"{ALCOHOL}>>{ALDEHYDE}"]
+
+
+def test_a_drawing_at_the_arrow_that_cannot_be_read_is_not_dropped_silently(paper, monkeypatch):
+    oxidation(paper)
+    paper.arrow((180, 100), (260, 100))
+    monkeypatch.setattr("chemextract.reactions.page_reactions.second_look", lambda *_: ([], [], [(200, 60, 240, 94)]))
+    (reaction,) = extract_reactions(paper.pdf())
+    assert "could not be read" in reaction.warnings[0]
+    assert reaction.confidence < 0.5
