@@ -1,6 +1,7 @@
 """Tables that a spreadsheet opens without running any of their text."""
 
 import csv
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import IO
@@ -22,3 +23,8 @@ def write_csv(rows: Iterable[Mapping[str, object]], file: IO[str], columns: Sequ
         writer.writeheader()
         for row in chain([first] if first else [], rows):
             writer.writerow({name: safe_cell(value) for name, value in row.items()})
+
+
+def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
+    sys.stdout.reconfigure(encoding="utf-8-sig")  # type: ignore[union-attr]  # without the mark, Excel garbles °C
+    write_csv(rows, sys.stdout, columns)

@@ -1,7 +1,6 @@
 """The `reactions` and `ask` commands."""
 
 import json
-import sys
 from collections.abc import Iterator
 from datetime import datetime
 from email.utils import parseaddr
@@ -86,13 +85,12 @@ def _read(file: str, ranges: list[range] | None, agent: bool) -> list["SchemePag
 def _print(found: Iterator["Reaction"], output: ReactionFormat, author: str | None) -> None:
     from chemextract.reactions.exports import COLUMNS, as_rd_record, as_row
     from chemextract.reactions.ord import as_ord
-    from chemextract.spreadsheet import write_csv
+    from chemextract.spreadsheet import print_csv
 
     from .terminal import messages, results, show_reaction
 
     if output == ReactionFormat.CSV:
-        sys.stdout.reconfigure(encoding="utf-8-sig")  # type: ignore[union-attr]  # without the mark, Excel garbles °C
-        write_csv(map(as_row, found), sys.stdout, COLUMNS)
+        print_csv(map(as_row, found), COLUMNS)
         return
     if output == ReactionFormat.RXN:
         print(f"$RDFILE 1\n$DATM    {datetime.now():%m/%d/%y %H:%M}")

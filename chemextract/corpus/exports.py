@@ -1,17 +1,15 @@
 """Writes hits as CSV, SDF or Parquet."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rdkit import Chem
-
-from chemextract.chem import read_cxsmiles, write_molfile
+from chemextract.chem.sdf import sdf_record
 from chemextract.corpus.model import ClaimHit, MoleculeHit
-from chemextract.errors import InputError, NotationError
-from chemextract.spreadsheet import safe_cell, write_csv
+from chemextract.errors import InputError
+from chemextract.spreadsheet import write_csv
 
 Hits = Sequence[MoleculeHit] | Sequence[ClaimHit]
 EDGES = ("x0", "y0", "x1", "y1")
@@ -60,23 +58,10 @@ def _write_csv(hits: Hits, path: Path) -> None:
 
 
 def _write_sdf(hits: Hits, path: Path) -> None:
+    """A claim's structure is its own formula, if it has one."""
     with path.open("w", encoding="utf-8") as file:
         for hit in hits:
-            file.writelines(_sdf_record(hit))
-
-
-def _sdf_record(hit: MoleculeHit | ClaimHit) -> Iterator[str]:
-    """A claim's structure is its own formula, if it has one."""
-    cxsmiles = hit.core if isinstance(hit, ClaimHit) else hit.cxsmiles
-    block = Chem.MolToMolBlock(Chem.Mol())
-    with suppress(NotationError):
-        block = write_molfile(read_cxsmiles(cxsmiles or "")).text
-    yield block
-    for name, value in _row(hit).items():
-        if value not in (None, ""):
-            line = " ".join(str(safe_cell(value)).splitlines())
-            yield f"> <{name}>\n{' ' * line.startswith(('$$$$', '>'))}{line}\n\n"  # those would start something new
-    yield "$$$$\n"
+            file.write(sdf_record(hit.core if isinstance(hit, ClaimHit) else hit.cxsmiles, _row(hit)))
 
 
 def _write_parquet(hits: Hits, path: Path) -> None:

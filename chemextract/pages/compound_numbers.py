@@ -18,15 +18,25 @@ NUMBER = re.compile(
     rf"(?:[(\[（](?P<bracketed>{CORE}|[A-Z])[)\]）]|(?P<bare>{CORE}))(?:\s*[,:;(]\s*.*|\s+\d+\s?%.*)?"
 )
 TRAILING = re.compile(rf"[A-Za-z][\w\s,'()-]*?\s\((?P<bracketed>{CORE})\)")  # a name, then its number
+# In an experimental section, a heading gives the number after a systematic name, or as that of an example.
+HEADING = re.compile(
+    rf".*(?:\d-|yl[)\]]?[a-z])\S*(?: \S+){{0,3}}?(?:ol|[aeio]ne|[ai][dt]e|acid|[io]le|yde|urea|ium|ester|ether|salt)"
+    rf",? \(?(?P<number>{CORE})\)?(?:[.:]|, [A-Z][\w -]+\d)?"
+    rf"|(?i:example|intermediate|compound) (?P<example>{CORE})(?:[.:] .*|[.:]?)"
+)
+LONGEST_HEADING = 200  # characters on one line
 NOT_A_NUMBER = re.compile(r"R\d+[a-z]?|T3P|(H|N|O|CO|NH|NO|SO|CH|CF|BF|PF|BH)\d|\d+[hMdgL]|\d{2,}[C]|\d\.\d+|0.*")
 REACH_BELOW, REACH_ABOVE, REACH_ASIDE = 3.2, 1.6, 2.5  # bond lengths
 REACH_ALONG_COLUMN = 14  # patents set a formula's number flush right, however narrow the drawing
-MOST_COST = 4.0
+REACH_OF_HEADING = 9  # line heights
+PROSE_WIDTH = 14  # line heights
+HEADING_COST, MOST_COST = 3.5, 4.0
 
 
 def compound_numbers(drawings: list[Drawing], words: list[Word]) -> list[str | None]:
     """For each drawing; a printed number serves one drawing only."""
-    candidates = list(_candidates(words))
+    phrases = list(_phrases(words)) if drawings else []
+    candidates = [found for found in _candidates(phrases) if not _is_running_text(found[0], phrases)]
     # The page's own text is surer than the label network's reading of the same spot.
     for word in (word for drawing in drawings for word in drawing.nearby_words):
         if not any(share_inside(word.box, other.box) > 0.3 for other in words + [known for known, _, _ in candidates]):
@@ -37,6 +47,9 @@ def compound_numbers(drawings: list[Drawing], words: list[Word]) -> list[str | N
         for place, (word, _, marked) in enumerate(candidates)
         if not any(share_inside(word.box, box) > 0.4 for other in drawings for box in other.label_boxes)
     ]
+    for heading, number, index in _headings(phrases, drawings):
+        options.append((HEADING_COST, index, len(candidates)))
+        candidates.append((heading, number, True))
     numbers: list[str | None] = [None] * len(drawings)
     taken = set()
     for cost, index, place in sorted(options):
@@ -46,9 +59,45 @@ def compound_numbers(drawings: list[Drawing], words: list[Word]) -> list[str | N
     return numbers
 
 
-def _candidates(words: list[Word]) -> Iterator[tuple[Word, str, bool]]:
+def _is_running_text(line: Word, lines: list[Word]) -> bool:
+    """It is long or ends a sentence, and starts or ends where a long line above or below it does."""
+    x0, y0, x1, y1 = line.box
+    height = y1 - y0
+    return (x1 - x0 > PROSE_WIDTH * height or line.text.endswith(".")) and any(
+        0.5 * height < abs(top - y0) < 2.5 * height
+        and right - left > PROSE_WIDTH * height
+        and min(abs(left - x0), abs(right - x1)) < 0.3 * height
+        for left, top, right, _ in (other.box for other in lines)
+    )
+
+
+def _headings(lines: list[Word], drawings: list[Drawing]) -> Iterator[tuple[Word, str, int]]:
+    """Each heading that stands over just one drawing, with its number and that drawing's index."""
+    matches = (
+        (line, HEADING.fullmatch(line.text.translate(FLAT))) for line in lines if len(line.text) < LONGEST_HEADING
+    )
+    served = set()
+    for line, match in sorted((pair for pair in matches if pair[1]), key=lambda pair: -pair[0].box[1]):
+        x0, y0, x1, y1 = line.box
+        reach = REACH_OF_HEADING * (y1 - y0)
+        below = [k for k, d in enumerate(drawings) if y0 < d.box[1] < y1 + reach and x0 - reach < d.box[2]]
+        below = [k for k in below if drawings[k].box[0] < x1 + reach]
+        if match and len(below) == 1 and below[0] not in served and not _has_neighbour(drawings[below[0]], drawings):
+            served.add(below[0])
+            yield line, match["number"] or match["example"], below[0]
+
+
+def _has_neighbour(drawing: Drawing, drawings: list[Drawing]) -> bool:
+    """Then it is part of a scheme, and need not be the compound that the heading names."""
+    x0, y0, x1, y1 = drawing.box
+    reach = REACH_ALONG_COLUMN * drawing.bond_length
+    level = (other.box for other in drawings if other is not drawing and other.box[1] < y1 and other.box[3] > y0)
+    return any(left < x1 + reach and right > x0 - reach for left, _, right, _ in level)
+
+
+def _candidates(phrases: list[Word]) -> Iterator[tuple[Word, str, bool]]:
     """Each phrase that is a compound number, the number, and whether brackets or a word say so."""
-    for phrase in _phrases(words):
+    for phrase in phrases:
         text = phrase.text.translate(FLAT).strip()
         if match := NUMBER.fullmatch(text) or TRAILING.fullmatch(text):
             parts = match.groupdict()

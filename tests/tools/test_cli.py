@@ -1,8 +1,11 @@
+import csv
 import json
+from io import BytesIO
 
 import pytest
 from chemextract.tools.cli import app
 from PIL import Image
+from rdkit import Chem
 from typer.testing import CliRunner
 
 
@@ -97,3 +100,19 @@ def test_match_answers_in_input_order_and_goes_on_after_a_bad_molecule(example_c
 def test_match_needs_molecules_and_a_claim_that_exists(example_claims):
     assert run("match", example_claims).exit_code == 2
     assert "the claims are 1, 2" in run("match", example_claims, "--smiles", "CCO", "--claim", "7").stderr
+
+
+def test_parse_lists_molecules_for_a_spreadsheet_and_as_sdf(example_pdf):
+    table = run("parse", example_pdf, "--format", "csv").stdout_bytes.decode("utf-8-sig")
+    rows = list(csv.DictReader(table.splitlines()))
+    assert [row["label"] for row in rows] == list("12345")
+    assert (rows[1]["page"], rows[1]["smiles"]) == ("1", "CC(=O)Oc1ccccc1C(=O)O")
+    records = list(Chem.ForwardSDMolSupplier(BytesIO(run("parse", example_pdf, "--format", "sdf").stdout_bytes)))
+    assert [mol.GetProp("label") for mol in records] == list("12345")
+    assert [Chem.MolToSmiles(mol) for mol in records[:4]] == [row["smiles"] for row in rows[:4]]
+
+
+def test_a_table_with_only_its_header_is_an_error(example_claims, tmp_path):
+    (tmp_path / "none.csv").write_text("name,smiles\n")
+    result = run("match", example_claims, "--molecules", tmp_path / "none.csv")
+    assert (result.exit_code, "holds no molecules" in result.stderr) == (1, True)
