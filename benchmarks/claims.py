@@ -13,8 +13,8 @@ from rdkit import Chem
 
 import chemextract
 from benchmarks.scoring import Row, data_arguments, share
+from chemextract.cache import CACHE_VARIABLE
 from chemextract.claims.claim_set import Claims
-from chemextract.claims.sources import CACHE_VARIABLE
 
 SPEED_MOLECULES = 2000
 WIDE_VARIABLES = 100

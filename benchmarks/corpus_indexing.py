@@ -20,7 +20,7 @@ import psutil
 from benchmarks.corpus_samples import contents, write_paper
 from benchmarks.scoring import COMMAND, data_arguments
 from chemextract import InputError
-from chemextract.claims.sources import CACHE_VARIABLE
+from chemextract.cache import CACHE_VARIABLE
 from chemextract.documents import open_document
 
 PAGES, DRAWINGS = 3, 4  # of a made-up paper, and of each of its pages

@@ -10,12 +10,12 @@ from typing import Any
 import pymupdf
 from rdkit import Chem
 
+from chemextract.chem.smiles import is_definite
 from chemextract.claims.claim_set import Claims
 from chemextract.corpus import writing
 from chemextract.corpus.claim_screen import screened
 from chemextract.corpus.database import for_reading, for_writing
 from chemextract.corpus.record import Record
-from chemextract.corpus.structures import is_definite
 from chemextract.reactions.model import SchemePage
 from chemextract.results import Molecule
 from training.render.molecule import Depiction

@@ -1,9 +1,14 @@
+import os
+import subprocess
+import sys
+
 import pymupdf
 import pytest
 
 import chemextract
 from chemextract import documents
 from chemextract.chem import read_structure
+from chemextract.claims import opsin
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):
@@ -31,3 +36,26 @@ def test_too_many_pages(tmp_path, monkeypatch):
 def test_a_structure_past_a_limit(text):
     with pytest.raises(chemextract.NotationError, match="the limit is"):
         read_structure(text)
+
+
+def test_a_molecule_too_long_to_match_is_refused_unparsed():
+    with pytest.raises(chemextract.NotationError, match="1000000 characters; the limit is"):
+        chemextract.read_molecule("C" * 1_000_000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+def test_a_name_is_read_under_a_memory_cap():
+    code = (
+        "import resource; resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2); import chemextract; "
+        "print(chemextract.read_molecule('propan-2-ol').GetNumAtoms())"
+    )
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment).stdout == b"4\n"
+
+
+def test_a_name_is_not_called_invalid_because_its_reader_died():
+    opsin._process().kill()
+    opsin._process().wait()
+    with pytest.raises(chemextract.InputError, match="Java process stopped"):
+        chemextract.read_molecule("3-methylheptan-2-ol")
+    assert chemextract.read_molecule("3-methylheptan-2-ol").GetNumAtoms() == 9

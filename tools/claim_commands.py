@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import chemextract
-from chemextract import ChemExtractError
+from chemextract import ChemExtractError, InputError
 
 from .formats import DocumentFormat, HtmlOption, LineFormat
 
@@ -68,6 +68,8 @@ def match(
             if molecules
             else [(text, text) for text in _in_typed_order(context, smiles or [])]
         )
+        if not rows:
+            raise InputError(f"{molecules} holds no molecules")
         found = _read(file)
         found.require(claim)
     except ChemExtractError as error:

@@ -10,6 +10,7 @@ from chemextract.chem.structure import LABEL, Structure, Written
 from chemextract.errors import NotationError
 
 MOST_CHARACTERS = 1_000_000
+LARGEST_TEMPLATE = 100  # ring atoms; seeking a template for a larger ring takes seconds
 
 
 def read_molfile(text: str) -> Structure:
@@ -42,7 +43,8 @@ def laid_out(structure: Structure) -> Chem.RWMol:
     """With fresh coordinates, and positional bonds and repeat units in RDKit's own form."""
     mol = Chem.RWMol(structure.mol)
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
-    rdDepictor.Compute2DCoords(mol, useRingTemplates=True)
+    largest_ring = max(map(len, mol.GetRingInfo().AtomRings()), default=0)
+    rdDepictor.Compute2DCoords(mol, useRingTemplates=largest_ring <= LARGEST_TEMPLATE)
     for index, label in structure.labels().items():
         mol.GetAtomWithIdx(index).SetIsotope(0)
         if not label:
@@ -86,6 +88,6 @@ def _add_brackets(mol: Chem.RWMol, group: Chem.SubstanceGroup, crossing: list[tu
 
     xy = mol.GetConformer().GetPositions()
     for inner, outer in crossing:
-        along = (xy[outer] - xy[inner]) / np.linalg.norm(xy[outer] - xy[inner])
+        along = (xy[outer] - xy[inner]) / max(np.linalg.norm(xy[outer] - xy[inner]), 1e-6)
         middle, across = xy[inner] + along * 0.75, np.array([-along[1], along[0], 0]) * 0.6
         group.AddBracket([Point3D(*(middle + across)), Point3D(*(middle - across)), Point3D()])

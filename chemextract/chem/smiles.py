@@ -105,6 +105,11 @@ def write_smiles(structure: Structure) -> Written:
     return Written(text, (*lost, *beyond_cxsmiles(ordered)))
 
 
+def is_definite(cxsmiles: str) -> bool:
+    """Whether it is one molecule or salt, with no variables, repeats, open ends or loose bonds."""
+    return not set("*~|") & set(cxsmiles)
+
+
 def beyond_cxsmiles(structure: Structure) -> tuple[str, ...]:
     """What only E-SMILES can hold."""
     labels = structure.labels()

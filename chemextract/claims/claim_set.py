@@ -33,8 +33,10 @@ class Claims:
             raise InputError(f"the text has {len(text)} characters; the limit is {MOST_CHARACTERS}")
         claims = cls(ClaimSet(claims=[]))
         known: set[str] = set()
-        for number, words, is_guessed in split_claims(text):
-            _check_size(len(claims.saved.claims) + 1, f"claim {number}", len(words))
+        numbered = list(split_claims(text))
+        for number, words, _ in numbered:
+            _check_size(len(numbered), f"claim {number}", len(words))
+        for number, words, is_guessed in numbered:
             claim = read_claim(number, words, known)
             claim.doubts += ["its number is missing, and may not be the one given here"] * is_guessed
             known |= set(claim.variables)

@@ -25,7 +25,6 @@ class Entry:
     before: str = ""  # what parts it from the last entry, such as ", or"
     role: str = "group"
     opening: list[Token] = field(default_factory=list)  # the words that lead on to a list of its own
-    set_off: bool = False  # a comma stands before the opening
     example: bool = False  # it follows "such as"
     label: str = ""  # such as the b of (b)
 
@@ -68,7 +67,7 @@ def entries_of(tokens: Sequence[Token]) -> list[Entry]:
             role = "all" if FOR_ALL.match(token) and token.type != "SELECTED" else "also"
             joined = token.startswith("and ") or fresh.closes or ";" in fresh.before
             if last and last.role == "group" and not last.opening and role == "also" and not joined:
-                last.opening, last.set_off = list(tokens[position:end]), bool(fresh.before)
+                last.opening = list(tokens[position:end])
                 last.role = "clause" if re.match(r"(is|are) ", token) and token.type == "VERB" else "group"
             else:
                 fresh.role = "group" if token.type == "SELECTED" else role

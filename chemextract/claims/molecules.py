@@ -8,6 +8,7 @@ from pathlib import Path
 from rdkit import Chem, rdBase
 
 from chemextract.chem import read_structure, write_cxsmiles
+from chemextract.chem.smiles import check_length
 from chemextract.claims.opsin import name_to_smiles
 from chemextract.claims.text_files import read_text
 from chemextract.errors import InputError, NotationError
@@ -21,6 +22,8 @@ TRUSTED = 0.9  # the confidence that a picture's reading needs
 
 def read_molecule(text: str) -> Chem.Mol:
     """From SMILES, E-SMILES, InChI, the text of a MOL file, or a systematic name."""
+    if "M  END" not in text:
+        check_length(text)
     with rdBase.BlockLogs():
         if "M  END" in text or "<sep>" in text or " |" in text:
             text = write_cxsmiles(read_structure(text)).text

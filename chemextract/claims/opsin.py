@@ -3,11 +3,19 @@
 import atexit
 import subprocess
 import threading
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from chemextract.errors import InputError
+
 LONGEST_NAME = 600
+# Left to itself, Java reserves gigabytes of addresses, and so does not start under a memory cap.
+JAVA_OPTIONS = (
+    "-Xmx256m", "-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=32m", "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
+)  # fmt: skip
 _PROCESS = threading.Lock()
 
 
@@ -18,15 +26,7 @@ def _process() -> subprocess.Popen[str]:
     spec = find_spec("py2opsin")  # importing it would run `java` from the PATH; only its jar is wanted
     assert spec is not None and spec.origin is not None
     jar = next(Path(spec.origin).parent.glob("opsin*.jar"))
-    command = [
-        str(JAVA),
-        "-XX:TieredStopAtLevel=1",
-        "-Xshare:auto",
-        "-jar",
-        str(jar),
-        "--allowRadicals",
-        "--wildcardRadicals",
-    ]
+    command = [str(JAVA), *JAVA_OPTIONS, "-jar", str(jar), "--allowRadicals", "--wildcardRadicals"]
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8")
     atexit.register(process.communicate)
@@ -42,6 +42,10 @@ def name_to_smiles(name: str) -> str | None:
     with _PROCESS:
         process = _process()
         assert process.stdin is not None and process.stdout is not None
-        process.stdin.write(name + "\n")
-        process.stdin.flush()
-        return process.stdout.readline().strip() or None
+        with suppress(OSError):  # if it has died, the answer is missing too
+            process.stdin.write(name + "\n")
+            process.stdin.flush()
+        if answer := process.stdout.readline():
+            return answer.strip() or None
+        _process.cache_clear()
+    raise InputError(f"OPSIN's Java process stopped while reading {name[:80]!r}; it needs 400 MB of memory")

@@ -6,12 +6,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from chemextract.cache import CACHE_VARIABLE, cache_folder
 from chemextract.errors import InputError, UnfinishedError
 from chemextract.vision.versions import matcher_version, model_version
 
-CACHE_VARIABLE = "CHEMEXTRACT_CACHE"
 Progress = Callable[[str], None]
 
 
@@ -23,7 +21,7 @@ class PageCache:
         with document.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
         digest.update(model_version().encode())
-        root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("chemextract"))
+        root = cache_folder()
         self.folder = root / digest.hexdigest()[:32]
         try:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)

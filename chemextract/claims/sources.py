@@ -1,20 +1,20 @@
 """Loads claims from whatever a user has: a patent, an image, a text file or saved JSON."""
 
 import os
+import re
 from pathlib import Path
 
 from chemextract.claims.claim_set import Claims
 from chemextract.claims.model import ClaimSet
-from chemextract.claims.page_cache import CACHE_VARIABLE, PageCache, Progress
+from chemextract.claims.page_cache import PageCache, Progress
 from chemextract.claims.text_files import is_text_file, read_text
 from chemextract.documents import open_document
-
-__all__ = ["CACHE_VARIABLE", "claims_from_words", "read_claims"]
 
 
 def claims_from_words(text: str) -> Claims:
     """Claim text, or the JSON that `claims` printed."""
-    return Claims.from_json(text) if text.lstrip().startswith(('{"', "{\n", "{\r", "{ ")) else Claims.from_text(text)
+    text = re.sub(r"(?m)^```\w*$", "", text)  # as copied from a chat
+    return Claims.from_json(text) if re.search(r'\A\s*\{["\s]|"claims"\s*:', text) else Claims.from_text(text)
 
 
 def read_claims(

@@ -95,8 +95,8 @@ _REWRITES: list[Rewrite] = [
 
 
 def tidy(text: str) -> str:
-    """Drawings in braces are left as they are."""
-    text = rewritten_words(text, _MARKUP)
+    """Of a drawing in braces, only the spaces change."""
+    text = rewritten_words(DRAWING.sub(lambda drawing: " ".join(drawing[0].split()), text), _MARKUP)
     plain: list[Rewrite] = [(r"[^\x01]+", lambda match: unicodedata.normalize("NFKC", match[0].translate(_CHARACTERS)))]
     return rewritten_words(DRAWING.sub(r" \1 ", text), plain + _REWRITES).strip()
 

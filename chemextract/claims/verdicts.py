@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from typing import Literal
 
 from rdkit import Chem, rdBase
@@ -23,6 +23,7 @@ from chemextract.claims.vocabulary import UNNAMED
 SEARCH_SECONDS = 0.8  # of the thread's own time, so that a busy machine gives the same verdicts
 EXPLAINING_SECONDS = 0.05  # the verdict is settled by then; this only buys a better reason
 NO_CORE = "the molecule does not contain the formula's core"
+NO_STEREO_OR_ISOTOPES = "UHFFFAOYSA"  # the second block of an InChIKey
 Verdict = Literal["covered", "not_covered", "undetermined"]
 RANK = {"not_covered": 0, "undetermined": 1, "covered": 2}
 
@@ -207,7 +208,7 @@ def _missed(miss: Miss, scope: Scope, matcher: Matcher) -> str:
     )
 
 
-@cache
+@lru_cache(maxsize=20_000)
 def listed_molecule(compound: str) -> Chem.Mol | None:
     if compound.startswith("?") or "*" in compound:  # a doubtful drawing, or a fragment
         return None
@@ -231,4 +232,7 @@ def _same_compound(compound: str, mol: Chem.Mol) -> bool | None:
         )
     if skeleton != other_skeleton:
         return False
-    return True if stereo in (other_stereo, "UHFFFAOYSA") else None  # that block means no stereo and no isotopes
+    if stereo == other_stereo:
+        return True
+    # Naming a compound with no stereochemistry takes in its isomers, but not its labelled forms.
+    return True if stereo == NO_STEREO_OR_ISOTOPES and not any(atom.GetIsotope() for atom in mol.GetAtoms()) else None

@@ -45,7 +45,6 @@ FIRST_PART = re.compile(
 )
 LINKING_LAST = re.compile(r"(?:di)?(?:oxy|thio|sulf[aio]nyl|carbonyl|carbamoyl).*")
 SPELLED_OUT: list[Rewrite] = [
-    (r"(?:SO2|S\(=?O\)2)(?![H\d-]\d|H\b|\d)", "S(=O)(=O)"),  # with a bond after it, it could be read as a sulfinate
     (r"S(?:O|\(O\))([m-z](?![a-z])|\d-\d)", r"S(=O)\1"),
     (r"(S\(=O\)[m-z])(?=C)", r"\1-"),
     (r"S\(=?O\)\(N(?=[RH]\w*\))", "S(=O)(=N"),

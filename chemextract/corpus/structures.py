@@ -8,6 +8,7 @@ from rdkit import Chem, DataStructs, rdBase
 from rdkit.Chem import rdFingerprintGenerator
 
 from chemextract.chem import read_cxsmiles, write_cxsmiles
+from chemextract.chem.smiles import is_definite
 from chemextract.claims.forms import forms_of
 
 RDKIT_VERSION: str = rdBase.rdkitVersion  # fingerprints made by different releases cannot be compared
@@ -29,10 +30,6 @@ def skeleton_of(cxsmiles: str) -> Chem.Mol | None:
     """With a bare `*` for each variable."""
     with rdBase.BlockLogs():
         return Chem.MolFromSmiles(cxsmiles.partition(" ")[0])
-
-
-def is_definite(cxsmiles: str) -> bool:
-    return not set("*~|") & set(cxsmiles)
 
 
 def keys_of(cxsmiles: str, mol: Chem.Mol | None) -> Keys:

@@ -6,6 +6,7 @@ from typing import Any
 
 from rdkit import Chem
 
+from chemextract.chem.smiles import is_definite
 from chemextract.claims.claim_set import Claims
 from chemextract.claims.model import Claim, ClaimSet
 from chemextract.corpus import structures
@@ -117,7 +118,7 @@ def _derive(database: sqlite3.Connection, structure: int, cxsmiles: str) -> None
     if mol is not None:
         skeleton = Chem.MolToSmiles(mol)
         _insert(database, "patterns", structure=structure, skeleton=skeleton, bits=structures.pattern_bits(mol))
-        if structures.is_definite(cxsmiles):
+        if is_definite(cxsmiles):
             _insert(database, "neighbourhoods", structure=structure, bits=structures.morgan_bits(mol))
 
 

@@ -2,13 +2,13 @@
 
 import json
 import logging
-import os
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
+from chemextract.cache import cache_folder
 from chemextract.engines.choices import Choice, EngineError, weights_variable
 
 OWN_CONFIG = "chemextract.json"  # only our recipes write this; a folder without it is in a publisher's layout
@@ -74,9 +74,7 @@ def downloaded(checkpoint: Checkpoint, revision: str | None = None) -> Path | No
 
 def state_folder() -> Path:
     """Remembers what has been downloaded, and what has passed its check."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("CHEMEXTRACT_CACHE") or user_cache_path("chemextract")) / "checkpoints"
+    return cache_folder() / "checkpoints"
 
 
 def remember(record: Path, text: str) -> None:

@@ -1,6 +1,7 @@
 """From a reading to the result that users see."""
 
 from chemextract.chem import Structure, write_esmiles
+from chemextract.chem.smiles import is_definite
 from chemextract.documents import Box, Page
 from chemextract.errors import NoStructureError
 from chemextract.pages.boxes import share_inside
@@ -26,7 +27,7 @@ def describe_structure(structure: Structure, cxsmiles: str, confidence: float, w
         warnings.append("this reading is probably wrong; compare it with the drawing")
     return Recognition(
         esmiles=esmiles.text,
-        smiles=None if set("*~|") & set(cxsmiles) else cxsmiles,
+        smiles=cxsmiles if is_definite(cxsmiles) else None,
         cxsmiles=cxsmiles,
         confidence=min(round(confidence, 3), 0.999),
         warnings=warnings,

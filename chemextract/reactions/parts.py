@@ -1,5 +1,6 @@
 """A scheme's items as the participants that users see."""
 
+from chemextract.chem.smiles import is_definite
 from chemextract.reactions.captions import number_in
 from chemextract.reactions.conditions import plain
 from chemextract.reactions.model import Part
@@ -35,5 +36,5 @@ def written_part(text: str, blank: Part) -> Part:
 
 
 def with_structure(part: Part, cxsmiles: str, confidence: float | None = None) -> Part:
-    smiles = None if set("*~|") & set(cxsmiles) else cxsmiles
+    smiles = cxsmiles if is_definite(cxsmiles) else None
     return part.model_copy(update={"cxsmiles": cxsmiles, "smiles": smiles, "confidence": confidence or part.confidence})

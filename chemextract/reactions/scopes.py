@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from chemextract.reactions.captions import number_in
 from chemextract.reactions.conditions import yield_in
@@ -25,8 +26,17 @@ def expansions(template: Reaction, course: Course, courses: list[Course], scene:
         return
     drawn = {item for other in courses for item in other.sources + other.targets + other.agents}
     seen: set[tuple[str | None, ...]] = set()
-    found = _from_grid(template, [item for item in scene.molecules if item not in drawn], course, courses, scene)
-    for reaction in (*found, *_from_text(template, names, course, courses, scene)):
+    examples = [item for item in scene.molecules if item not in drawn and item.box[3] > course.route[:, 1].mean()]
+    examples = [item for item in examples if not _has_nearer_template(item, course, courses, scene)]
+    gridded = {item: list(_from_grid(template, item, scene)) for item in examples}
+    listed = list(_from_text(template, names, course, courses, scene))
+    if any(gridded.values()) and course.route[:, 1].mean() + 2 > max(other.route[:, 1].mean() for other in courses):
+        template.warnings += [
+            f"{item.molecule.id} has a yield but does not fit the template, so it has no reaction"
+            for item, reactions in gridded.items()
+            if not reactions and item.molecule and item.caption and yield_in(as_one(item.caption).text) is not None
+        ]
+    for reaction in chain(*gridded.values(), listed):
         key = tuple(part.cxsmiles for part in reaction.reactants + reaction.products)
         if key not in seen and not all(variables(part.cxsmiles) for part in reaction.products):
             seen.add(key)
@@ -40,7 +50,6 @@ def _filled_in(template: Reaction, values: Mapping[str, Value], products: list[P
     update: dict[str, object] = {
         "products": products,
         "expanded_from": template.id,
-        "warnings": [warning for warning in template.warnings if not warning.startswith("the entry")],
         "yield_percent": None,
     }
     for side, parts in sides.items():
@@ -55,28 +64,24 @@ def _filled_in(template: Reaction, values: Mapping[str, Value], products: list[P
     return template.model_copy(update=update).model_copy(deep=True)
 
 
-def _from_grid(
-    template: Reaction, examples: list[Item], course: Course, courses: list[Course], scene: Scene
-) -> Iterator[Reaction]:
-    """Each drawn product gives the values of the variables, which then fill in the reactants."""
+def _from_grid(template: Reaction, item: Item, scene: Scene) -> Iterator[Reaction]:
+    """A drawn product gives the values of the variables, which then fill in the reactants."""
     generic = [part.cxsmiles for part in template.products if part.cxsmiles and variables(part.cxsmiles)]
-    level = float(course.route[:, 1].mean())
-    for item in (item for item in examples if item.box[3] > level):
-        for product, text in _products(item, scene):
-            matches = ((pattern, values_in(pattern, product.cxsmiles or "")) for pattern in generic)
-            pattern, values = next((match for match in matches if match[1]), ("", None))
-            if not values or _has_nearer_template(item, product, course, courses):
-                continue
-            wanted = {name for part in template.reactants + template.agents for name in variables(part.cxsmiles)}
-            lacking, spare = wanted - values.keys(), values.keys() - wanted
-            guessed = len(lacking) == len(spare) == 1 and min(lacking)[0] == min(spare)[0]
-            if guessed:  # one small superscript was misread
-                values[lacking.pop()] = values[spare.pop()]
-                product.confidence = (product.confidence or 1) * GUESSED_NAME
-            if reaction := _filled_in(template, _transferable(values, pattern, template), [product]):
-                reaction.yield_percent = yield_in(text)
-                reaction.entry = text.replace("\n", " ") or None
-                yield reaction
+    for product, text in _products(item, scene):
+        matches = ((pattern, values_in(pattern, product.cxsmiles or "")) for pattern in generic)
+        pattern, values = next((match for match in matches if match[1]), ("", None))
+        if not values:
+            continue
+        wanted = {name for part in template.reactants + template.agents for name in variables(part.cxsmiles)}
+        lacking, spare = wanted - values.keys(), values.keys() - wanted
+        guessed = len(lacking) == len(spare) == 1 and min(lacking)[0] == min(spare)[0]
+        if guessed:  # one small superscript was misread
+            values[lacking.pop()] = values[spare.pop()]
+            product.confidence = (product.confidence or 1) * GUESSED_NAME
+        if reaction := _filled_in(template, _transferable(values, pattern, template), [product]):
+            reaction.yield_percent = yield_in(text)
+            reaction.entry = text.replace("\n", " ") or None
+            yield reaction
 
 
 def _transferable(values: dict[str, Value], pattern: str, template: Reaction) -> dict[str, Value]:
@@ -101,7 +106,7 @@ def _products(item: Item, scene: Scene) -> Iterator[tuple[Part, str]]:
             yield with_structure(part, cxsmiles).model_copy(update={"label": entry.label}), entry.text
 
 
-def _has_nearer_template(item: Item, product: Part, own: Course, courses: list[Course]) -> bool:
+def _has_nearer_template(item: Item, own: Course, courses: list[Course], scene: Scene) -> bool:
     level = float(own.route[:, 1].mean())
     return any(
         target.molecule
@@ -110,6 +115,7 @@ def _has_nearer_template(item: Item, product: Part, own: Course, courses: list[C
         for course in courses
         if level + 2 < course.route[:, 1].mean() < item.centre[1]
         for target in course.targets
+        for product, _ in _products(item, scene)
     )
 
 
@@ -129,8 +135,9 @@ def _from_text(
         entries = _free_entries(names, made + used, courses, scene)
         of_product = not any(item in other.sources for other in courses for item in made)
     needed = {name for part in template.reactants + template.agents for name in variables(part.cxsmiles)}
-    for entry in (entry for entry in entries if entry.values.keys() & (needed & names or names)):
-        if (reaction := _filled_in(template, entry.values)) is None:
+    copies = [(e, _filled_in(template, e.values)) for e in entries if e.values.keys() & (needed & names or names)]
+    for entry, reaction in copies:  # all are made before the template gets a warning that is only its own
+        if reaction is None:
             template.warnings.append(f"the entry {entry.text!r} is not understood, and is left out")
         else:
             reaction.entry = entry.text

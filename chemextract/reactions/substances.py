@@ -17,7 +17,8 @@ FORMULA_LIKE = re.compile(r"(?=.*[a-z\d()=-]|[RXZ][A-Z]*H[OS]?$|.*[CNO]H$|HC[HN]
 
 def _key(name: str) -> str:
     name = re.sub(r"[\s-]", "", name).replace(".", "·").replace("•", "·")
-    name = name.replace("I", "l") if not name.isalpha() else name  # many typefaces draw AlCl3 as AICI3
+    if not name.isalpha() or re.fullmatch(r"([A-Z][a-z]?)+[Il]", name):  # many typefaces draw I and l alike
+        name = name.replace("I", "l")
     return name.lower() if re.search("[A-Za-z][a-z]{4}|^[A-Za-z]{5,}$", name) else name
 
 

@@ -139,3 +139,16 @@ def test_lists_of_molecules_as_people_save_them(tmp_path, name, content):
         "CCO",
         "CCN",
     ]
+
+
+def test_no_break_spaces_change_nothing():
+    assert verdicts(Claims.from_text(TEXT.replace(" ", "\u00a0")), "CCNC(=O)c1ccccc1") == ["covered", "not_covered"]
+
+
+def test_json_copied_from_a_chat_opens_and_json_with_a_comment_says_what_is_wrong(tmp_path):
+    saved = Claims.from_text(TEXT).saved
+    (tmp_path / "fenced.json").write_text(f"```json\n{saved.model_dump_json()}\n```\n", encoding="utf-8")
+    (tmp_path / "remark.json").write_text(f"// checked\n{saved.model_dump_json()}", encoding="utf-8")
+    assert chemextract.read_claims(tmp_path / "fenced.json").saved == saved
+    with pytest.raises(InputError, match="Invalid JSON.*line 1"):
+        chemextract.read_claims(tmp_path / "remark.json")

@@ -206,3 +206,8 @@ def test_not_covered_names_the_nearest_miss():
 def test_a_search_that_runs_out_of_time_is_undetermined(monkeypatch):
     monkeypatch.setattr("chemextract.claims.verdicts.SEARCH_SECONDS", -1)
     assert match(f"1. A compound of formula {BENZAMIDE} wherein R1 is methyl.", "CNC(=O)c1ccccc1").verdict == OPEN
+
+
+def test_a_listed_compound_takes_in_its_isomers_but_not_its_deuterated_forms():
+    text = "1. A compound selected from {CC(N)c1ccccc1} and {NCc1ccccc1}."
+    check(text, {"C[C@H](N)c1ccccc1": YES, "[2H]C([2H])([2H])C(N)c1ccccc1": OPEN, "CCC(N)c1ccccc1": NO})

@@ -7,6 +7,7 @@ from rdkit import Chem
 from chemextract.reactions import substances
 from chemextract.reactions.conditions import read_details, read_steps, yield_in
 from chemextract.reactions.keys import keys_in
+from chemextract.reactions.substances import structure_of
 from training.render.sentences import scheme_text
 
 
@@ -106,3 +107,8 @@ def test_any_text_is_read_quickly_and_names_only_what_it_holds():
         assert all(
             set(name) - set(" -") <= set(text) | set("·Δ°") for name in names(details.reagents + details.solvents)
         )
+
+
+@pytest.mark.parametrize(("name", "smiles"), [("MeI", "CI"), ("Mel", "CI"), ("Kl", "[I-].[K+]"), ("HCI", "Cl")])
+def test_a_capital_i_and_a_small_l_are_told_apart_by_the_name(name, smiles):
+    assert structure_of(name) == smiles

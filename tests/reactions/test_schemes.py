@@ -187,3 +187,14 @@ def test_a_drawing_at_the_arrow_that_cannot_be_read_is_not_dropped_silently(pape
     (reaction,) = extract_reactions(paper.pdf())
     assert "could not be read" in reaction.warnings[0]
     assert reaction.confidence < 0.5
+
+
+def test_an_example_with_a_yield_that_does_not_fit_its_template_is_named(paper):
+    template(paper, "2")
+    paper.molecule(110, 210, "CC(O)c1ccccc1", "2a, 85%")
+    paper.molecule(300, 210, "c1ccc(nc1)-c1ccccn1", "2b, 40%")
+    drawn, example = extract_reactions(paper.pdf())
+    assert [warning for warning in drawn.warnings if "does not fit" in warning] == [
+        "m4 has a yield but does not fit the template, so it has no reaction"
+    ]
+    assert not example.warnings

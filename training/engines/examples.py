@@ -183,6 +183,11 @@ def real_example(path: Path, structure: Structure, rng: Random, strength: float)
     return Example(ink, structure)
 
 
+def add_real_options(parser: argparse.ArgumentParser, share: float) -> None:
+    parser.add_argument("--real", type=Path, nargs="*", help="labelled folders; without this, DATA/molecules/train/*")
+    parser.add_argument("--real-share", type=float, default=share, help="of each stage that has real drawings")
+
+
 def real_folders(arguments: argparse.Namespace) -> list[Path]:
     return sorted((arguments.data / "molecules" / "train").glob("*/")) if arguments.real is None else arguments.real
 

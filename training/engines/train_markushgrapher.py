@@ -24,7 +24,16 @@ from chemextract.engines.markushgrapher.reader import WORDS_FILE, load_network
 from chemextract.engines.markushgrapher.tokenizer import END, PAD, PROMPT, PROMPT_BOX, UNKNOWN, Tokenizer
 from chemextract.engines.molparser.reader import load_network as load_molparser
 from training.engines import tables
-from training.engines.examples import Example, numbers, real_drawings, real_example, real_folders, rooted, synthetic
+from training.engines.examples import (
+    Example,
+    add_real_options,
+    numbers,
+    real_drawings,
+    real_example,
+    real_folders,
+    rooted,
+    synthetic,
+)
 from training.engines.guidance import guidance, places
 from training.engines.loop import Item, Objective, Progress, Stage, padded, recipe_arguments, train
 from training.engines.structures import ABBREVIATIONS, VARIABLES, Structures, is_markush
@@ -148,8 +157,7 @@ def options() -> argparse.ArgumentParser:
     parser.add_argument("--ocr", help="what the engine is to run: bundled, or chemicalocr:WEIGHTS")
     parser.add_argument("--atoms", type=int, default=50, help="in the largest synthetic structure")
     parser.add_argument("--tokens", type=int, nargs=2, default=(384, 511), help="the longest target of each phase")
-    parser.add_argument("--real", type=Path, nargs="*", help="labelled folders; without this, DATA/molecules/train/*")
-    parser.add_argument("--real-share", type=float, default=0.4, help="of each phase that has real drawings")
+    add_real_options(parser, share=0.4)
     return parser
 
 

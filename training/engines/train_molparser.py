@@ -17,7 +17,16 @@ from chemextract.engines import weights
 from chemextract.engines.molparser.network import SIZES, MolParser
 from chemextract.engines.molparser.reader import load_network
 from chemextract.engines.molparser.tokenizer import PAD, Tokenizer
-from training.engines.examples import Example, numbers, real_drawings, real_example, real_folders, rooted, synthetic
+from training.engines.examples import (
+    Example,
+    add_real_options,
+    numbers,
+    real_drawings,
+    real_example,
+    real_folders,
+    rooted,
+    synthetic,
+)
 from training.engines.guidance import guidance, places
 from training.engines.loop import Item, Objective, Progress, Stage, padded, recipe_arguments, train
 from training.engines.structures import Structures
@@ -109,8 +118,7 @@ def options() -> argparse.ArgumentParser:
     parser.add_argument("--from-scratch", action="store_true", help="do not download the encoder's ImageNet weights")
     parser.add_argument("--tokens", type=int, nargs=2, default=(60, 256), help="the curriculum's first and last limit")
     parser.add_argument("--random-root", type=float, default=1.0, help="the share of SMILES begun at a random atom")
-    parser.add_argument("--real", type=Path, nargs="*", help="labelled folders; without this, DATA/molecules/train/*")
-    parser.add_argument("--real-share", type=float, default=0.66, help="of fine-tuning")
+    add_real_options(parser, share=0.66)
     return parser
 
 
