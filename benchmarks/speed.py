@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import mcp
+import numpy as np
 
 import chemextract
 from benchmarks.scoring import (
@@ -23,7 +24,6 @@ from benchmarks.scoring import (
     labelled,
     recognize_all,
     same_structure,
-    share,
 )
 
 
@@ -49,16 +49,15 @@ def osra(images: list[str]) -> list[str | None]:
 
 def compare(data: Path, rows: list[Row], readers: dict[str, Callable[[list[str]], list[str | None]]]) -> None:
     same = same_structure(data)
-    print("| reader | CPU ms an image | without stereo | with stereo |\n|---|---|---|---|")
+    print("Each cell: without stereo, then with it.\n")
+    print(f"| reader | CPU ms an image | {' | '.join(MOLECULE_SETS)} | all |\n{'|---' * (len(MOLECULE_SETS) + 3)}|")
     for name, read in readers.items():
         before = sum(os.times()[2:4])
         answers = read([row["image"] for row in rows])
         milliseconds = 1000 * (sum(os.times()[2:4]) - before) / len(rows)
-        right = (
-            sum(same(row["smiles"], a, stereo) for row, a in zip(rows, answers, strict=True))
-            for stereo in (False, True)
-        )
-        print(f"| {name} | {milliseconds:.0f} | {' | '.join(share(count, len(rows)) for count in right)} |", flush=True)
+        right = np.array([[same(r["smiles"], a, s) for s in (False, True)] for r, a in zip(rows, answers, strict=True)])
+        cells = ("{:.1f}, {:.1f}".format(*100 * part.mean(0)) for part in [*np.split(right, len(MOLECULE_SETS)), right])
+        print(f"| {name} | {milliseconds:.1f} | {' | '.join(cells)} |", flush=True)
 
 
 async def mcp_seconds(pdf: Path, page: int) -> tuple[float, float]:

@@ -21,7 +21,11 @@ Patch = dict[str, NDArray[np.generic]]
 
 
 def patches(ink: Ink, annotation: Annotation, rng: Random) -> Iterator[Patch]:
-    scale = BOND_PX * float(np.exp(np.clip(rng.gauss(0, 0.14), -0.33, 0.33))) / annotation.bond_length
+    # The reader settles on the median bond, which long labels make longer than the bonds of a ring.
+    ends = annotation.nodes[annotation.bonds[:, :2]]
+    median = float(np.median(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)))
+    length = rng.choice((median, rng.uniform(median, annotation.bond_length)))
+    scale = BOND_PX * float(np.exp(np.clip(rng.gauss(0, 0.14), -0.33, 0.33))) / length
     ink, annotation = rescale(ink, scale), annotation.moved(scale)
     centres = _patch_centres(annotation)
     for _ in range(min(5, 1 + len(centres) // 16)):
@@ -41,9 +45,9 @@ def _patch_centres(annotation: Annotation) -> Points:
     odd_bonds = nodes[bonds[bonds[:, 2] > Line.DOUBLE, 0]]
     crowded = (np.linalg.norm(nodes[:, None] - nodes, axis=2) < 1.25 * annotation.bond_length).sum(1) > 5
     marks = [nodes[annotation.kinds > Node.PORT], annotation.brackets]
-    return np.concatenate(
-        [nodes, annotation.boxes.mean(1), *[odd_bonds, nodes[crowded], annotation.circles] * 3, *marks * 10]
-    )
+    loose = (np.bincount(bonds[:, :2].ravel(), minlength=len(nodes)) == 1) & (annotation.kinds == Node.VERTEX)
+    unusual = [odd_bonds, nodes[crowded], annotation.circles]
+    return np.concatenate([nodes, nodes[loose], annotation.boxes.mean(1), *unusual * 3, *marks * 10])
 
 
 def _targets(patch: Ink, annotation: Annotation, rng: Random) -> Patch:
@@ -60,7 +64,7 @@ def _targets(patch: Ink, annotation: Annotation, rng: Random) -> Patch:
     a, b, line = annotation.bonds.T
     lines[a, b], lines[b, a] = line, np.take(REVERSED_LINE, line)
     wanted = lines > 0
-    a, b = inside[candidate_pairs(annotation.nodes[inside], patch, BOND_PX).T]
+    a, b = inside[candidate_pairs(annotation.nodes[inside], annotation.kinds[inside] == Node.PORT, patch, BOND_PX).T]
     wanted[a, b] = wanted[b, a] = True
     pairs = inside[np.argwhere(np.triu(wanted[np.ix_(inside, inside)]))]
     random = np.random.default_rng(rng.getrandbits(32))

@@ -6,14 +6,14 @@ Fill in `smiles` for the rows that you check, then pass the folder to `training.
 import argparse
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from chemextract import InputError
-from chemextract.documents import open_document
+from chemextract.documents import Page, open_document
 from chemextract.pages.boxes import grown
 from chemextract.pages.drawings import SHARP_BOND_PX, find_drawings
 from chemextract.pages.regions import detect_regions
@@ -31,15 +31,21 @@ def perceptual_hash(ink: Ink) -> int:
     return int.from_bytes(np.packbits(low > np.median(low)).tobytes())
 
 
-def crops(path: Path) -> Iterator[tuple[Ink, int]]:
+def pages_of(path: Path) -> Iterator[Page]:
     with open_document(path) as document:
-        for page in map(document.page, range(1, document.page_count + 1)):
-            for drawing in find_drawings(page, detect_regions(page))[0]:
-                box = page.clipped(grown(drawing.box, 0.3 * drawing.bond_length))
-                yield (
-                    to_ink(page.render(box, 1 if page.is_image else SHARP_BOND_PX / drawing.bond_length)[0]),
-                    page.number,
-                )
+        yield from map(document.page, range(1, document.page_count + 1))
+
+
+def new_crops(pages: Iterable[Page], hashes: list[int]) -> Iterator[tuple[Ink, int]]:
+    """Each drawing that resembles none in `hashes`, which it then joins, with its page number."""
+    for page in pages:
+        for drawing in find_drawings(page, detect_regions(page))[0]:
+            box = page.clipped(grown(drawing.box, 0.5 * drawing.bond_length))
+            ink = to_ink(page.render(box, 1 if page.is_image else SHARP_BOND_PX / drawing.bond_length)[0])
+            code = perceptual_hash(ink)
+            if all((code ^ other).bit_count() > SAME_PICTURE for other in hashes):
+                hashes.append(code)
+                yield ink, page.number
 
 
 def harvest(documents: list[Path], into: Path) -> int:
@@ -47,11 +53,7 @@ def harvest(documents: list[Path], into: Path) -> int:
     rows, hashes = [], list[int]()
     for path in documents:
         try:
-            for ink, page in crops(path):
-                code = perceptual_hash(ink)
-                if any((code ^ other).bit_count() <= SAME_PICTURE for other in hashes):
-                    continue
-                hashes.append(code)
+            for ink, page in new_crops(pages_of(path), hashes):
                 votes = Counter(reading.cxsmiles for reading in all_readings(ink, effort=Effort.EVERY_SCALE))
                 name = f"{len(hashes):06}.png"
                 (into / name).write_bytes(cv2.imencode(".png", 255 - ink)[1].tobytes())

@@ -10,11 +10,12 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import rdDistGeom, rdMolDescriptors
 
 SMILES_SHARES = {"patent": 0.33, "drug-like": 0.27, "assorted": 0.22, "natural-products": 0.18}
-PERSPECTIVE_SHARE = 0.5  # of the few molecules that suit it
-CAGE_SHARE = 0.025
+PERSPECTIVE_SHARE = 0.6  # of the few molecules that suit it
+CAGE_SHARE = 0.045
 CAGES = (
     "C12CC3CC(CC(C3)C1)C2", "C12C3C4C1C5C2C3C45", "C12CC(C1)C2", "C12CCC(CC1)C2", "C12CCN(CC1)CC2", "C12CCC(CC1)CC2",
     "C1CC2CCC(C1)N2C", "C12C=CC(CC1)C2", "C1CC2CC1C(C)(C)C2=O", "C1C2CC1C(C)=CC2", "C12CNC(CO1)C2", "C1CC2CCCC(C1)N2",
+    "C1CC2C=CC1C2", "C1CC2CCC1C2", "C12C3C4C1C5(C)C2C3C45", "C12CC(C)(C1)C2", "C1CC2C=CC1O2", "C1C2CC3CC1CC(C2)C3",
 )  # fmt: skip
 CAGE_GROUPS = ("N", "O", "OC(=O)", "CC(=O)N", "COC(=O)", "c9ccccc9", "c9ccccc9C", "FC(F)(F)", "C", "CCNC(=O)")
 REAL_LAYOUT_SHARE = 0.15  # patent MOL files bring cages, chairs and crowded layouts that RDKit never makes

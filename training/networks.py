@@ -25,17 +25,20 @@ class Residual(nn.Sequential):
         return x + super().forward(x)
 
 
+def residuals(width: int, count: int) -> list[Residual]:
+    return [Residual(conv(width, width)) for _ in range(count)]
+
+
 class AtomNetwork(nn.Module):
     """A U-Net to stride 4. Gives the planes of `Channel`, and the features from which bonds are read."""
 
-    def __init__(self, count: int = Channel.COUNT, rare: Sequence[int | slice] = (slice(3), Channel.TEXT)) -> None:
+    def __init__(self, count: int, rare: Sequence[int | slice], depths: tuple[int, int]) -> None:
+        """`depths` counts the residual blocks at the coarsest level, and on the way back up."""
         super().__init__()
         self.fine = nn.Sequential(conv(1, 16, 2, 6), conv(16, FEATURES, 2, 4), Residual(conv(FEATURES, FEATURES)))
-        self.middle = nn.Sequential(conv(FEATURES, 64, 2), Residual(conv(64, 64)), Residual(conv(64, 64)))
-        self.coarse = nn.Sequential(
-            conv(64, 96, 2), Residual(conv(96, 96)), Residual(conv(96, 96)), conv(96, 64, size=1)
-        )
-        self.middle_up = nn.Sequential(Residual(conv(64, 64)), conv(64, FEATURES, size=1))
+        self.middle = nn.Sequential(conv(FEATURES, 64, 2), *residuals(64, 2))
+        self.coarse = nn.Sequential(conv(64, 96, 2), *residuals(96, depths[0]), conv(96, 64, size=1))
+        self.middle_up = nn.Sequential(*residuals(64, depths[1]), conv(64, FEATURES, size=1))
         self.fine_up = Residual(conv(FEATURES, FEATURES))
         planes = nn.Conv2d(FEATURES, count, 1)
         assert planes.bias is not None
@@ -59,6 +62,7 @@ class BondNetwork(nn.Sequential):
     def __init__(self) -> None:
         super().__init__(
             nn.Linear(self.INPUTS, 128), nn.BatchNorm1d(128), nn.ReLU(),
+            Residual(nn.Linear(128, 128), nn.BatchNorm1d(128), nn.ReLU()),
             nn.Linear(128, 96), nn.BatchNorm1d(96), nn.ReLU(),
             nn.Linear(96, len(Line)),
         )  # fmt: skip
@@ -67,14 +71,15 @@ class BondNetwork(nn.Sequential):
 class GraphNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.atoms, self.bonds = AtomNetwork(), BondNetwork()
+        self.atoms = AtomNetwork(Channel.COUNT, (slice(3), Channel.TEXT), depths=(3, 3))
+        self.bonds = BondNetwork()
 
 
 class LayoutNetwork(AtomNetwork):
     """The same U-Net, giving the planes of `Layout`."""
 
     def __init__(self) -> None:
-        super().__init__(Layout.COUNT, (Layout.HEAT, Layout.SHAFT, Layout.TEXT))
+        super().__init__(Layout.COUNT, (Layout.HEAT, Layout.SHAFT, Layout.TEXT), depths=(2, 1))
 
     def forward(self, ink: Tensor) -> Tensor:
         return super().forward(ink)[0]

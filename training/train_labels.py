@@ -8,8 +8,8 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from chemextract.vision.label_strip import cut_label, label_window
-from chemextract.vision.vocabulary import ALPHABET
+from chemextract.vision.label_strip import MOST_STRETCH, cut_label, label_stretch, label_window
+from chemextract.vision.vocabulary import ALPHABET, FOREIGN
 from training.loop import Batch, recipe_arguments, shuffled, train
 from training.molecule_sources import Molecules
 from training.networks import LabelNetwork
@@ -19,6 +19,8 @@ from training.render.wear import wear
 from training.strips import ctc_losses, export_strip_reader, strip_batches
 
 REAL_SHARE = 0.2
+SIDEWAYS_SHARE = 0.03
+PLENTIFUL = frozenset(("O", "N", "C", "H", "CH", "CH2", "CH3", "OH", "NH"))
 SMALLEST_TEXT_PX = 5.5  # nobody can read less
 
 
@@ -33,13 +35,25 @@ def batches(molecules: Molecules, real: RealDrawings, size: int, rng: Random) ->
             for ink, annotation in views:
                 for text, box in zip(annotation.texts, annotation.boxes.reshape(-1, 4), strict=True):
                     too_small = box[3] - box[1] < SMALLEST_TEXT_PX and text[:1].isalnum()
-                    if not text or too_small or (text in ("O", "N") and rng.random() < 0.5):
+                    if not text or too_small or (text in PLENTIFUL and rng.random() < 0.6):
                         continue
                     slip = annotation.bond_length * rng.choice((0.02, 0.04))
                     window = label_window([edge + rng.gauss(0, slip) for edge in box], annotation.bond_length)
-                    yield cut_label(ink, window), text
+                    stretch = label_stretch(window, annotation.bond_length * rng.uniform(0.8, 1.25))
+                    if text[:2].isalpha() and 1 < len(text) < 5 and rng.random() < SIDEWAYS_SHARE:
+                        yield _on_its_side(cut_label(ink, window), rng), FOREIGN
+                    else:
+                        yield cut_label(ink, window, stretch), text
 
     return strip_batches(shuffled(stream(), 40 * size, rng), size, ALPHABET)
+
+
+def _on_its_side(piece: NDArray[np.float32], rng: Random) -> NDArray[np.float32]:
+    """Such a label is to be called illegible, so that the drawing is tried the other way up."""
+    turned = (np.rot90(piece, rng.choice((1, 3))) * 255).astype(np.uint8)
+    return cut_label(
+        turned, label_window((5, 5, turned.shape[1] - 5, len(turned) - 5), 1), rng.uniform(1, MOST_STRETCH)
+    )
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ UNSTABLE_BONDS = (
     {"N", "F"},
     {"N", "I"},
 )  # these cost the same
+KETENE_COST = 1.5
 RARE_BOND_COST = 0.4  # a hydroxylamine or a sulfenate
 SULFINATE_COST = 0.35  # -SO2- is a sulfone, not -S(O)O-
 HYPERVALENT_COST = 0.5  # for sulfur or phosphorus with extra bonds but no oxygen
@@ -160,6 +161,8 @@ def _cost(layout: Layout) -> float:
             cost += RARE_BOND_COST
         if order == 1 and {sites[a].text, sites[b].text} == {"O", "S"} and 4 in (used[a], used[b]):
             cost += SULFINATE_COST
+        if order == 2 and sites[a].text == sites[b].text == "C" and {a, b} & oxidised:
+            cost += KETENE_COST
         cost += PEROXIDE_COST * ({sites[a].text, sites[b].text} in UNSTABLE_BONDS)
         if "stub" in (sites[a].kind, sites[b].kind):
             cost += SKIPPED_ATOM_COST * sum(

@@ -91,7 +91,7 @@ def rightward_spelling(text: str, group: Group) -> str | None:
 def read_counter_ion(text: str, charge_wanted: int = 0) -> Chem.Mol | None:
     """A salt or solvate printed beside a drawing, such as `·2HCl`. A bare `Cl` counts if the drawing needs an anion."""
     match = re.fullmatch(r"[·.*,-]?([1-9]?)[·.]?\(?(.+?)\)?[,;.]?", text.translate(FLAT))
-    if not match:
+    if not match or text.count("(") > text.count(")"):  # the start of a caption such as (1-23) is no iodide
         return None
     if twice := re.fullmatch(r"([A-Za-z\d]{3,}?)\1", text):  # printed side by side
         return read_counter_ion("2" + twice[1], charge_wanted)

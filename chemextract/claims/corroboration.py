@@ -28,7 +28,8 @@ def corroborated(claims: Claims, read_page: Callable[[int], str]) -> ClaimSet:
         weak = [doubt for doubt in claim.doubts if doubt.startswith(LOW_CONFIDENCE)]
         if len(weak) < len(claim.doubts) or len(weak) > 1 or (weak and claim.other_cores):
             continue
-        trusting = claim.model_copy(update={"doubts": []})
+        # What the description means by a word has no bearing on whether the formula was read rightly.
+        trusting = claim.model_copy(update={"doubts": [], "defined_terms": {}})
         trial = Claims(ClaimSet(claims=[trusting if other is claim else other for other in saved.claims]))
         listed = [
             compound

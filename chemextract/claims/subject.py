@@ -8,6 +8,7 @@ from rdkit import Chem
 
 MOST_MATCHES = 20_000
 ORDERS = {Chem.BondType.DOUBLE: 2, Chem.BondType.TRIPLE: 3}
+MOST_RING_SYSTEMS = 5000  # at one atom; a fullerene has millions
 MOST_RINGS = 8  # in a ring system that is tried as one group
 
 
@@ -123,12 +124,17 @@ class Subject:
         """Each connected set of rings within `allowed` that holds every `needed` atom."""
         rings = [ring for ring in self.rings if ring <= allowed]
         systems = [frozenset((ring,)) for ring in rings if min(needed) in ring]
+        seen = set(systems)
         for system in systems:
+            if len(seen) > MOST_RING_SYSTEMS:
+                raise OutOfTime
             atoms = frozenset().union(*system)
             if needed <= atoms:
                 yield list(system)
             if len(system) < MOST_RINGS:
-                systems += [larger for ring in rings if ring & atoms and (larger := system | {ring}) not in systems]
+                fresh = [larger for ring in rings if ring & atoms and (larger := system | {ring}) not in seen]
+                seen.update(fresh)
+                systems += fresh
 
     def outgrows(self, atoms: frozenset[int], size: int) -> bool:
         """Whether there are more than `size` of them, leaving deuterium aside."""

@@ -12,6 +12,7 @@ from chemextract.pages.rules import without_rules
 from chemextract.pages.view import View
 from chemextract.vision.confidence import unsure_places
 from chemextract.vision.detector import Detection
+from chemextract.vision.draft import UNCERTAIN
 from chemextract.vision.extent import extent, separate_molecules
 from chemextract.vision.ink import to_ink
 from chemextract.vision.reader import HOPELESS, Effort, Reading, read_drawing
@@ -23,7 +24,7 @@ SHARP_BOND_PX = 44  # small print is rendered afresh at this size
 MOST_CROP_PX = 2400
 MARGINS = (0.9, 0.9, 0.9, 2.6)  # bond lengths to the left, top, right and bottom, where compound numbers stand
 EDGE = 0.3  # bond lengths; a structure that comes this close to its crop's edge may have been cut off
-MOST_GROWTHS = 3
+MOST_GROWTHS, GROWTH = 3, 3  # each time a crop is widened, it is by so many times more
 MOST_PARTS = 8  # a box that falls into more pieces than this holds a diagram, not close neighbours
 SURE_BOX = 0.5  # the detector's score above which a box is a molecule even if it reads badly
 PLAUSIBLE = 0.5  # below that score, the reading must be this confident
@@ -97,8 +98,10 @@ def read_box(page: Page, box: Box) -> Drawing:
 
 def _read_apart(page: Page, box: Box) -> list[Drawing]:
     drawing = _read_around(page, box)
-    if drawing is None or not 2 <= len(drawing.parts) <= MOST_PARTS:
-        return [drawing] if drawing else []
+    if drawing is None or drawing.reading.is_tangled:
+        return []
+    if not 2 <= len(drawing.parts) <= MOST_PARTS:
+        return [drawing]
     parts = (_read_around(page, part, drawing.bond_length) for part in drawing.parts)
     return [part for part in parts if part and len(part.reading.assembly.figure.strokes) > 1]
 
@@ -117,9 +120,15 @@ def _read_around(page: Page, box: Box, bond_length: float | None = None) -> Draw
             return drawing
         needed = intersection(grown(drawing.box, EDGE * drawing.bond_length), page.box)
         blurred = not page.is_image and drawing.bond_length < 0.6 * bond_length
-        if share_inside(needed, crop) > 0.9999 and not blurred or (drawing.reading.legibility < HOPELESS and attempt):
+        hopeless = drawing.reading.is_tangled or (drawing.reading.legibility < HOPELESS and attempt)
+        if hopeless or (share_inside(needed, crop) > 0.9999 and not blurred):
             break
-        reach, bond_length = union([reach, grown(drawing.box, drawing.bond_length)]), drawing.bond_length
+        bond_length = drawing.bond_length
+        reach = union([reach, grown(drawing.box, GROWTH**attempt * bond_length)])
+    else:
+        if drawing and not blurred:
+            drawing.reading.assembly.doubts.append(UNCERTAIN)
+            drawing.reading.assembly.warnings.append("the structure may go on beyond its box")
     return drawing
 
 
@@ -137,15 +146,24 @@ def _read(page: Page, crop: Box, scale: float, focus: Box | None = None, bond_le
     upright = _read_view(page, view, words, focus, bond_length and bond_length * scale)
     meanings = upright.reading.assembly.meanings.values()
     # On its side, N reads as Z, and other labels read badly.
-    if not meanings or (upright.reading.legibility > UPRIGHT and not any(meaning.text == "Z" for meaning in meanings)):
+    if not meanings or upright.reading.is_tangled:
+        return upright
+    if upright.reading.legibility > UPRIGHT and not any(meaning.text == "Z" for meaning in meanings):
         return upright
     for quarters in (-1, 1):
         with suppress(NoStructureError):
             turned = _read_view(page, view.turned(quarters), [], focus, upright.bond_length * scale, quick=True)
             plain = not any(meaning.text == "Z" for meaning in turned.reading.assembly.meanings.values())
+            plain = plain and _oddities(turned) <= _oddities(upright)
             if plain and turned.reading.confidence > max(upright.reading.confidence + 0.1, UPRIGHT):
                 return turned
     return upright
+
+
+def _oddities(drawing: Drawing) -> int:
+    """Variables and unknown labels: what most letters become on their sides."""
+    meanings = drawing.reading.assembly.meanings.values()
+    return sum(meaning.group is None or meaning.group.has_variables for meaning in meanings)
 
 
 def _read_view(
@@ -177,10 +195,16 @@ def _read_view(
 
 
 def _add(drawings: list[Drawing], new: Drawing) -> None:
-    """Of two readings of the same ink, keeps the more confident."""
+    """Of two readings of the same ink, keeps the more confident, unless it is only a part of the other."""
     rivals = [old for old in drawings if _share_atoms(old, new)]
-    if all(new.reading.confidence > old.reading.confidence + 0.05 for old in rivals):
+    surer = (new.reading.confidence > old.reading.confidence + 0.05 and not _extends(old, new) for old in rivals)
+    if all(wins or _extends(new, old) for wins, old in zip(surer, rivals, strict=True)):
         drawings[:] = [old for old in drawings if not any(old is rival for rival in rivals)] + [new]
+
+
+def _extends(whole: Drawing, part: Drawing) -> bool:
+    larger = share_inside(part.box, whole.box) > 0.95 and len(whole.atoms) > len(part.atoms) + 2
+    return larger and len(whole.parts) == 1 and whole.reading.legibility > UPRIGHT
 
 
 def _share_atoms(a: Drawing, b: Drawing) -> bool:

@@ -37,7 +37,8 @@ def describe_structure(structure: Structure, cxsmiles: str, confidence: float, w
 def recognize_region(page: Page, box: Box | None = None) -> Recognition:
     """Everything in `box`, or on the page, as one structure."""
     drawing = read_box(page, page.clipped(box or page.box))
-    doubtful = drawing.reading.legibility < DOUBTFUL or len(drawing.reading.assembly.figure.strokes) < 3
+    slight = len(drawing.bonds) < 3 and not drawing.reading.assembly.structure.repeats
+    doubtful = drawing.reading.legibility < DOUBTFUL or slight
     if doubtful and not shows_molecule(page, drawing.box):
         raise NoStructureError("no chemical structure was found")
     result = recognition_of(drawing)

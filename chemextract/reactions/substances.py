@@ -41,6 +41,7 @@ def structure_of(name: str) -> str | None:
         smiles = _known()[_key(name)][1]
         with rdBase.BlockLogs():
             return smiles and str(Chem.CanonSmiles(smiles))
+    name = re.sub(r"^(Me|Et|Pr|Bu|Bn|Ph)l$", r"\1I", name)
     text = re.sub(r"^[nist]-(?=Bu|Pr)", lambda prefix: prefix[0][0], name.replace("–", "-"))
     text = re.sub(r"^-*≡-*(.+)|(.+?)-*≡-*$", lambda alkyne: f"{alkyne[1] or alkyne[2]}C≡CH", text)
     group = read_label(text, ()) if FORMULA_LIKE.fullmatch(text) and not CATALYTIC.search(text) else None

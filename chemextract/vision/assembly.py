@@ -15,7 +15,13 @@ from chemextract.vision.draft import Draft
 from chemextract.vision.figure import Figure, Mark, Stroke
 from chemextract.vision.markush_marks import bracketed_units, count_of, ring_around
 from chemextract.vision.planes import Floats
-from chemextract.vision.salts import add_counter_ions, add_loose_charges, balance_charges, copy_counted_fragments
+from chemextract.vision.salts import (
+    add_counter_ions,
+    add_loose_charges,
+    balance_charges,
+    copy_counted_fragments,
+    trust_dative_bonds,
+)
 from chemextract.vision.stereo import assign_stereo
 from chemextract.vision.text import Text
 from chemextract.vision.valence import Meaning
@@ -70,6 +76,7 @@ class _Assembler(Draft):
         self.mol.AddConformer(conformer)
         add_counter_ions(self)
         balance_charges(self)
+        trust_dative_bonds(self)
         stereo_bonds = assign_stereo(self.mol, dict(zip(bonds, self.figure.strokes, strict=True)))
         copy_counted_fragments(self)
         positions = {
@@ -108,6 +115,8 @@ class _Assembler(Draft):
         self.ends[mark] = [first] * len(mark.strokes)
         if meaning is None:
             self._add_atom(self._unlabelled_atom(mark), mark.xy)
+        elif meaning.text in ("Rm", "Rn") and mark.valence == 1 and mark.neighbours()[0] not in self.floating:
+            self._add_atom(labelled_atom(meaning.text), mark.xy)  # one atom has no room for n of anything
         elif group is None:
             self._add_atom(labelled_atom(re.sub(r"[<>|]|[^ -~]", "?", meaning.text.translate(FLAT))), mark.xy)
             self.warnings.append(f"the label {meaning.text!r} is not understood, and is kept as text")
@@ -133,6 +142,7 @@ class _Assembler(Draft):
             return labelled_atom("")
         if mark.kind == Node.RIM:
             name = self.take_text_near(mark.xy, 0.3)
+            self.warnings += ["a circle with no name is written Cy; look for what it stands for"] * (name is None)
             return labelled_atom(_ring_name(name) if name else "Cy", abstract_ring=True)
         if len(mark.strokes) == 1 and (mark.kind == Node.ATTACHMENT or self._is_open_end(mark)):
             return labelled_atom(ATTACHMENT)
@@ -144,6 +154,7 @@ class _Assembler(Draft):
         if stroke.line in (Line.DASHED, Line.WAVY):  # a methyl only where the line can show stereochemistry
             if stroke.line == Line.WAVY and any(s.order == 2 for s in other.strokes):
                 return False
+            self.doubts.append(1 - stroke.odds[Line.SINGLE])
             return (
                 len(other.strokes) < 3
                 or other.valence > len(other.strokes)
@@ -152,7 +163,10 @@ class _Assembler(Draft):
         # An author who spells out carbons would have written CH3.
         dx, dy = np.abs(stroke.ends[1] - stroke.ends[0])
         spelled = other in self.meanings and re.match(r"\(?(H\d?)?C(?![a-z])", self.meanings[other].text)
-        return bool(spelled and stroke.line == Line.SINGLE and dy < 0.1 * dx and self.is_generic)
+        level = bool(spelled and stroke.line == Line.SINGLE and dy < 0.1 * dx)
+        if level and not self.is_generic:
+            self.doubt("a bond to nothing is read as a methyl group, but may be where a substituent attaches", 0.6)
+        return level and self.is_generic
 
     def _add_brackets(self) -> None:
         units, unpaired = bracketed_units(self.figure)
@@ -171,12 +185,13 @@ class _Assembler(Draft):
 
     def _check_ring_names(self) -> None:
         for text in self.unused_texts():
-            if re.fullmatch(r"[A-H]|Ar|Het|Cy|Q|W|Z", text.best) and ring_around(
-                (text.box[:2] + text.box[2:]) / 2, self.rings
-            ):
+            ring = ring_around((text.box[:2] + text.box[2:]) / 2, self.rings)
+            if ring and re.fullmatch(r"[A-GQWZ]|Ar|Het|Cy", text.best):  # an H only says that it is saturated
                 self.doubt(
                     f"a ring is marked {text.best}; the text may define it as something other than what is drawn", 0.7
                 )
+            elif ring and len(ring) == 4 and len(text.best) > 1:
+                self.doubt(f"a frame round {text.best!r} is read as a four-membered ring", 0.02)
 
 
 def _ring_name(text: Text) -> str:
@@ -197,6 +212,15 @@ def _mend_wavy_lines(figure: Figure) -> None:
             continue
         lengths = [float(np.linalg.norm(arm.xy - mark.xy)) for arm in arms]
         crossbar = len(arms) == 2 and np.linalg.norm(arms[0].xy - arms[1].xy) > 0.98 * sum(lengths)
-        if max(lengths) < CROSSBAR_ARM * figure.bond_px and (crossbar or mark.kind == Node.ATTACHMENT):
+        short = max(lengths) < CROSSBAR_ARM * figure.bond_px
+        if _is_half_a_wavy_line(mark, arms) or (short and (crossbar or mark.kind == Node.ATTACHMENT)):
             figure.remove_marks(arms)
             mark.kind, mark.certainty = Node.ATTACHMENT, 0.85
+
+
+def _is_half_a_wavy_line(mark: Mark, arms: list[Mark]) -> bool:
+    """A wavy or broken line to nothing, square to the only other bond of its atom."""
+    if len(mark.strokes) != 2 or arms[0].strokes[0].line not in (Line.WAVY, Line.DASHED, Line.HASH, Line.HASH_BACK):
+        return False
+    first, second = (other.xy - mark.xy for other in mark.neighbours())
+    return bool(abs(first @ second) < 0.25 * np.linalg.norm(first) * np.linalg.norm(second))

@@ -92,7 +92,7 @@ def _stray_ink(assembly: Assembly, ink: Ink) -> float:
     """Ink at or near the structure that nothing in the reading accounts for, in bonds' worth."""
     figure = assembly.figure
     scale = AUDIT_BOND_PX / figure.bond_px
-    small = rescale(ink, scale)
+    small = cv2.morphologyEx(rescale(ink, scale), cv2.MORPH_TOPHAT, np.ones((5, 5), np.uint8))  # without highlights
     explained, near = np.zeros_like(small), np.zeros_like(small)
     segments = list((np.array([stroke.ends for stroke in figure.strokes]) * scale).astype(np.int32))
     cv2.polylines(explained, segments, False, (1,), round(2 * STROKE_REACH * AUDIT_BOND_PX))

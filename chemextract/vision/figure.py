@@ -67,6 +67,25 @@ class Stroke:
                 mark.strokes.remove(self)
         self.order, self.line = order, max(LINES_OF[order], key=self.odds.__getitem__)
 
+    def reweigh(self, line: Line, chance: float) -> None:
+        """Makes `line` at least this likely, and the other kinds share the rest as before."""
+        if self.odds[line] < chance:
+            odds = np.array(self.odds) * (1 - chance) / (1 - self.odds[line])
+            odds[line] = chance
+            self.odds, self.order_odds = odds.tolist(), np.bincount(ORDER_OF, odds).tolist()
+            self.redraw(self.order_odds.index(max(self.order_odds)))
+
+    def stop_short_of(self, mark: Mark, certainty: float) -> None:
+        """Makes it a single bond to a methyl group that only lies near `mark`."""
+        self.move_end(mark, Mark(self.end_at(mark), Node.VERTEX, certainty))
+        self.redraw(1)
+
+    def move_end(self, old: Mark, new: Mark) -> None:
+        order = self.order
+        self.redraw(0)
+        self.a, self.b = (new, self.b) if old is self.a else (self.a, new)
+        self.redraw(order)
+
     def other(self, mark: Mark) -> Mark:
         return self.b if mark is self.a else self.a
 
@@ -112,11 +131,26 @@ class Figure:
                 groups.append(group)
         return sorted(groups, key=len, reverse=True)
 
+    def stroke_between(self, a: Mark, b: Mark) -> Stroke:
+        """The candidate that joins them, or else a new one that is not yet drawn."""
+        found = next((stroke for stroke in self.candidates if {stroke.a, stroke.b} == {a, b}), None)
+        if found is None:
+            found = Stroke(a, b, np.array([a.xy, b.xy]), [1.0] + [0.0] * (len(Line) - 1), [1.0, 0.0, 0.0, 0.0])
+            self.candidates.append(found)
+        return found
+
     def remove_marks(self, marks: list[Mark]) -> None:
         doomed = {stroke for stroke in self.candidates if stroke.a in marks or stroke.b in marks}
         for stroke in doomed:
             stroke.redraw(0)
         self.candidates = [stroke for stroke in self.candidates if stroke not in doomed]
+
+
+def reachable(start: Mark, cut: tuple[Stroke, ...]) -> list[Mark]:
+    part = [start]
+    for mark in part:
+        part += [s.other(mark) for s in mark.strokes if s not in cut and s.other(mark) not in part]
+    return part
 
 
 def box_of(marks: list[Mark]) -> Floats:
@@ -138,7 +172,8 @@ def build_figure(ink: Ink, blobs: Floats, graph: DrawnGraph) -> Figure:
     nodes = np.unique(graph.pairs[rows]).tolist()
     owners, boxes = _assign_ports(graph, nodes, blobs)
     drawn = graph.nodes[graph.pairs[lines[:, Line.NONE] < 0.5]]
-    boxes = list(completed_boxes(np.array(boxes, np.float32).reshape(-1, 4), blobs, drawn, graph.bond_px))
+    seen = np.array(boxes, np.float32).reshape(-1, 4)
+    boxes = list(completed_boxes(seen, blobs, drawn, graph.brackets, graph.bond_px))
     bands = [*graph.strips, *(np.tile((box[:2] + box[2:]) / 2, 2) for box in boxes[len(graph.strips) :])]
     texts = read_texts(ink, boxes, bands, graph.bond_px)
     marks: dict[int, Mark] = {}

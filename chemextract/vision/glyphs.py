@@ -9,6 +9,7 @@ from chemextract.vision.planes import Floats
 SMALLEST_GLYPH, LARGEST_GLYPH = 0.13, 0.85  # bond lengths; less is a speck, and more is a line
 CLEAR_OF_BONDS = 0.4  # bond lengths; nearer than this, a blob may be a double bond's second line or a hash
 ON_A_BOND = 0.09
+COUNT_SIZE, COUNT_REACH = 0.45, 1.5  # a blob this small, this near a bracket, may be its count even beside a bond
 LETTER_GAP = 0.17
 MOST_BLOBS = 3000
 
@@ -28,13 +29,16 @@ def distances_to_segments(points: Floats, ends: Floats) -> Floats:
     return np.asarray(np.linalg.norm(offsets - along[..., None] * steps, axis=2))
 
 
-def completed_boxes(boxes: Floats, blobs: Floats, bonds: Floats, bond_px: float) -> Floats:
+def completed_boxes(boxes: Floats, blobs: Floats, bonds: Floats, brackets: Floats, bond_px: float) -> Floats:
     """`boxes`, grown over the letters they cut and the scripts they missed; then one for each letter left over."""
     sides = (blobs[:, 2:] - blobs[:, :2]).max(1, initial=0) / bond_px
     glyphs = blobs[(sides > SMALLEST_GLYPH) & (sides < LARGEST_GLYPH)]
     if not len(glyphs) or not len(bonds):
         return boxes
-    from_bonds = distances_to_segments((glyphs[:, :2] + glyphs[:, 2:]) / 2, bonds).min(1) / bond_px
+    centres, sizes = (glyphs[:, :2] + glyphs[:, 2:]) / 2, (glyphs[:, 2:] - glyphs[:, :2]) / bond_px
+    from_bonds = distances_to_segments(centres, bonds).min(1) / bond_px
+    from_brackets = np.linalg.norm(centres[:, None] - brackets, axis=2).min(1, initial=np.inf) / bond_px
+    counts = (from_brackets < COUNT_REACH) & (sizes.max(1) < COUNT_SIZE) & (sizes.min(1) > SMALLEST_GLYPH)
     shared = (
         (np.minimum(glyphs[:, None, 2:], boxes[:, 2:]) - np.maximum(glyphs[:, None, :2], boxes[:, :2])).clip(0).prod(2)
     )
@@ -46,7 +50,7 @@ def completed_boxes(boxes: Floats, blobs: Floats, bonds: Floats, bond_px: float)
             continue
         if held > 0.6 or (held > 0.3 and from_bonds[index] > ON_A_BOND * 2):
             owner = int(inside[index].argmax())
-        elif from_bonds[index] > CLEAR_OF_BONDS:
+        elif from_bonds[index] > (2 * ON_A_BOND if counts[index] else CLEAR_OF_BONDS):
             owner = next((k for k, box in enumerate(result) if _follows(box, glyph, bond_px)), len(result))
             result += [glyph] * (owner == len(result))
         else:

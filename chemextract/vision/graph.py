@@ -9,10 +9,11 @@ from chemextract.vision.candidates import candidate_pairs
 from chemextract.vision.ink import Ink, padded, rescale
 from chemextract.vision.planes import Floats, peaks, softmax, text_boxes
 from chemextract.vision.runtime import network
-from chemextract.vision.vocabulary import BOND_PX, BOND_SAMPLES, REVERSED_LINE, STRIDE, Channel, Line
+from chemextract.vision.vocabulary import BOND_PX, BOND_SAMPLES, REVERSED_LINE, STRIDE, Channel, Line, Node
 
 MARGIN_PX = 8
 NODE_THRESHOLD = 0.25  # a weak node costs nothing unless the bond network also finds bonds to it
+BLANK = -20.0  # a logit
 MARK_THRESHOLD = 0.33
 SAME_NODE = 0.24  # bond lengths
 
@@ -46,12 +47,14 @@ def look(ink: Ink, bond_px: float) -> DrawnGraph:
     planes, features = (
         output[0] for output in network("atoms").run(None, {"input": view[None, None] * np.float32(1 / 255)})
     )
+    planes[:, [0, -1]] = planes[:, :, [0, -1]] = BLANK  # training does not judge the outermost cells
     rows, columns, certainty = peaks(planes[Channel.NODE], NODE_THRESHOLD)
     nodes = (np.stack([columns, rows], 1) + 0.5 + planes[Channel.OFFSET, rows, columns].T).astype(np.float32) * STRIDE
     close = np.linalg.norm(nodes[:, None] - nodes, axis=2) < SAME_NODE * BOND_PX
     kept = ~np.tril(close, -1).any(1)  # peaks come strongest first
     nodes, rows, columns, certainty = nodes[kept], rows[kept], columns[kept], certainty[kept]
-    pairs = candidate_pairs(nodes, view, BOND_PX)
+    kinds = softmax(planes[Channel.KIND, rows, columns].T)
+    pairs = candidate_pairs(nodes, kinds[:, Node.PORT] > 0.5, view, BOND_PX)
     boxes, strips = text_boxes(planes[Channel.TEXT], planes[Channel.BOX])
 
     def outside(points: NDArray[np.floating]) -> Floats:
@@ -61,7 +64,6 @@ def look(ink: Ink, bond_px: float) -> DrawnGraph:
         rows, columns, _ = peaks(planes[plane], MARK_THRESHOLD)
         return outside((np.stack([columns, rows], 1) + 0.5) * STRIDE)
 
-    kinds = softmax(planes[Channel.KIND, rows, columns].T)
     return DrawnGraph(
         outside(nodes),
         certainty,

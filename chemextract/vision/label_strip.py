@@ -10,6 +10,7 @@ from chemextract.vision.vocabulary import LABEL_HEIGHT_PX, LABEL_STRIDE
 
 MARGIN = 0.16  # of the text's height on each side, so that a slightly wrong box still holds every glyph
 FLATTEST = 0.3  # bond lengths; a lone dash or dot is cut out at this height, not blown up to fill the strip
+TALL, MOST_STRETCH = 0.65, 1.7  # bond lengths, and how far a window taller than that is widened
 GAP_PX = 8
 GAP_VALUE = -0.5  # no drawing has negative ink, so the network can tell where one label ends
 
@@ -22,6 +23,11 @@ def label_window(box: Sequence[float], bond_px: float) -> tuple[float, float, fl
     half_width = max((x1 - x0) / 2 + height * MARGIN, half_height * 0.75)
     x, y = (x0 + x1) / 2, (y0 + y1) / 2
     return x - half_width, y - half_height, x + half_width, y + half_height
+
+
+def label_stretch(window: Sequence[float], bond_px: float) -> float:
+    """Scripts make a label tall, and would leave each of its letters too few columns."""
+    return min(max((window[3] - window[1]) / (TALL * bond_px), 1.0), MOST_STRETCH)
 
 
 def cut_label(ink: NDArray[np.uint8], window: Sequence[float], stretch: float = 1.0) -> NDArray[np.float32]:

@@ -8,7 +8,7 @@ import numpy as np
 from rdkit import Chem
 
 from chemextract.chem.formula import FLAT
-from chemextract.vision.figure import Figure, Mark, Stroke, distances_to_boxes
+from chemextract.vision.figure import Figure, Mark, Stroke, box_of, distances_to_boxes, reachable
 from chemextract.vision.glyphs import distances_to_segments
 from chemextract.vision.planes import Floats
 from chemextract.vision.text import Text
@@ -79,7 +79,7 @@ def bracketed_units(figure: Figure) -> tuple[list[tuple[set[Mark], Text | None]]
             taken.append(count)
             units.append((unit, count))
     for i in sorted(free):
-        if alone := _unit_to_the_end(figure, *crossings[i]):
+        if (alone := _unit_to_the_end(figure, *crossings[i])) and alone[1] not in taken:
             free.remove(i)
             units.append(alone)
     return units, len(free)
@@ -89,20 +89,22 @@ def _unit_to_the_end(figure: Figure, stroke: Stroke, crossing: Floats) -> tuple[
     """Where the other bracket stands beyond the end of the drawing, its count tells which side is inside."""
     left, right = sorted((stroke.a, stroke.b), key=lambda mark: mark.xy[0])
     for inner in (left, right):
-        part = _reachable(inner, (stroke,))
+        part = reachable(inner, (stroke,))
         last = max(part, key=lambda mark: mark.box[2])
         beyond = np.array([last.box[2], last.xy[1]], np.float32)
         count = _count_near(figure, crossing if inner is left else beyond)
-        if count and stroke.other(inner) not in part:
+        if count and stroke.other(inner) not in part and _is_closed(figure, part, -1 if inner is left else 1):
             return set(part), count
     return None
 
 
-def _reachable(start: Mark, cut: tuple[Stroke, ...]) -> list[Mark]:
-    part = [start]
-    for mark in part:
-        part += [s.other(mark) for s in mark.strokes if s not in cut and s.other(mark) not in part]
-    return part
+def _is_closed(figure: Figure, part: list[Mark], way: int) -> bool:
+    """Whether something of a bracket's shape stands past `part`: on its right if `way` is 1, on its left if -1."""
+    (left, top, right, bottom), (x0, y0, x1, y1) = box_of(part) / figure.bond_px, figure.blobs.T / figure.bond_px
+    past = way * ((x0 + x1) / 2 - (right if way > 0 else left))
+    return bool(
+        ((y1 - y0 > 1.8 * (x1 - x0).clip(0.22)) & (y0 < bottom) & (y1 > top) & (past > -0.4) & (past < 2)).any()
+    )
 
 
 def count_of(text: Text | None) -> str:
@@ -118,7 +120,7 @@ def _between(first: Stroke, second: Stroke) -> set[Mark] | None:
     """The smallest part that cutting both bonds sets free and that touches both."""
     parts = []
     for start in (first.a, first.b) if first is not second else ():
-        part = _reachable(start, (first, second))
+        part = reachable(start, (first, second))
         if first.other(start) not in part and (second.a in part) != (second.b in part):
             parts.append(set(part))
     return min(parts, key=len, default=None)

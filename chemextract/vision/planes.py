@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from chemextract.vision.vocabulary import STRIDE
 
 Floats = NDArray[np.float32]
+SAME_LINE, SAME_TEXT = 0.7, 0.7  # shares of the smaller box's height and width that two boxes have in common
 MOST_NODES = 800  # more than any molecule: the picture is a texture
 
 
@@ -44,4 +45,23 @@ def text_boxes(text: Floats, distances: Floats) -> tuple[Floats, Floats]:
     edges = [np.bincount(owner, at * counts, count) / np.bincount(owner, counts, count).clip(1) for at, counts in votes]
     kept = np.flatnonzero(area[1:] >= 2) + 1
     boxes, strips = np.stack(edges, 1)[kept], np.stack([x, y, x + wide, y + high], 1)[kept]
-    return (boxes * STRIDE).astype(np.float32), (strips * (STRIDE // 2)).astype(np.float32)
+    return _apart((boxes * STRIDE).astype(np.float32), (strips * (STRIDE // 2)).astype(np.float32))
+
+
+def _apart(boxes: Floats, strips: Floats) -> tuple[Floats, Floats]:
+    """No letter is to be read twice: two boxes on one text become one, and neighbours on a line stop at each other."""
+    shared = np.minimum(boxes[:, None, 2:], boxes[:, 2:]) - np.maximum(boxes[:, None, :2], boxes[:, :2])
+    sizes, kept = boxes[:, 2:] - boxes[:, :2], np.ones(len(boxes), bool)
+    for pair in np.argwhere(np.triu((shared > 0).all(2), 1)):
+        left, right = pair[np.argsort(strips[pair, 0])]
+        across, down = shared[left, right] / np.maximum(sizes[pair].min(0), 1e-3)
+        if down < SAME_LINE or not kept[pair].all():
+            continue
+        if across > SAME_TEXT:
+            for rows in (boxes, strips):
+                rows[left] = np.concatenate([rows[pair, :2].min(0), rows[pair, 2:].max(0)])
+            kept[right] = False
+        elif strips[left, 2] < strips[right, 0]:
+            edge = np.clip((strips[left, 2] + strips[right, 0]) / 2, boxes[right, 0], boxes[left, 2])
+            boxes[left, 2] = boxes[right, 0] = edge
+    return boxes[kept], strips[kept]

@@ -13,16 +13,20 @@ import numpy as np
 from chemextract.chem import write_cxsmiles
 from chemextract.errors import NoStructureError, NotationError
 from chemextract.vision.assembly import Assembly, assemble
+from chemextract.vision.audit import audit
 from chemextract.vision.confidence import confidence, evidence
+from chemextract.vision.discs import replace_discs
 from chemextract.vision.draft import UNCERTAIN
 from chemextract.vision.extent import keep_within
 from chemextract.vision.figure import build_figure
+from chemextract.vision.floating import find_floating_bonds
 from chemextract.vision.glyphs import blob_boxes
 from chemextract.vision.graph import DrawnGraph, look
 from chemextract.vision.ink import INKED, Ink, darker_than
-from chemextract.vision.line_widths import settle_bold_bonds
 from chemextract.vision.planes import MOST_NODES, Floats
+from chemextract.vision.profiles import measure_bonds
 from chemextract.vision.scale import guess_bond_lengths
+from chemextract.vision.scripts import rejoin_scripts
 from chemextract.vision.vocabulary import BOND_PX
 
 Typeset = Sequence[tuple[str, Floats]]  # a PDF's own words, each with its centre in the image
@@ -33,6 +37,7 @@ MOST_VIEW_PX = 1400**2  # a drawing is never shown to the network larger than th
 SMALLEST_BOND_PX = 5.0
 RETRY_BUDGET_PX = 1_000_000  # a chart or a photograph reads badly at every scale; stop after viewing this much
 HOPELESS = 0.01
+TANGLED = 0.4  # nats of surprise a bond; a drawing has under 0.1
 LEFT_OUT = 0.7  # the confidence kept when something seen is not in the reading; too rare to be fitted
 
 
@@ -61,6 +66,13 @@ class Reading:
     def legibility(self) -> float:
         """The confidence, leaving aside that variables and unknown labels are often misread."""
         return confidence({**self.doubts, "variables": 0, "unknown_labels": 0.5 * self.doubts["unknown_labels"]})
+
+    @property
+    def is_tangled(self) -> bool:
+        """Hardly a line is clear, as in a photograph or a 3-D model. No other view of it will read better."""
+        figure = self.assembly.figure
+        surprise = -sum(math.log(max(stroke.certainty, 1e-3)) for stroke in figure.candidates)
+        return surprise > TANGLED * len(figure.strokes) and self.legibility < HOPELESS
 
     @property
     def measured_bond_px(self) -> float:
@@ -101,7 +113,7 @@ def all_readings(
     x, y, width, height = cv2.boundingRect(darker_than(ink, INKED / 2))
     if min(width, height) < 2:
         return []
-    ink = ink[y : y + height, x : x + width]
+    whole, ink = ink, ink[y : y + height, x : x + width]
     finest = max(BOND_PX * float(np.sqrt(ink.size / MOST_VIEW_PX)), SMALLEST_BOND_PX)
     readings: list[Reading] = []
     guesses = [bond_px] if bond_px else guess_bond_lengths(ink)
@@ -112,11 +124,15 @@ def all_readings(
         tried.append(graph.bond_px)
         try:
             figure = build_figure(ink, blobs, graph)
+            rejoin_scripts(figure, ink)
             for text in figure.texts if typeset else ():
                 text.trust([(word, centre - np.array((x, y), np.float32)) for word, centre in typeset])
             if focus is not None:
                 keep_within(figure, (focus - (x, y, x, y)).astype(np.float32))
-            settle_bold_bonds(figure, ink)
+            audit(figure, ink)
+            find_floating_bonds(figure, ink)
+            measure_bonds(figure, ink)
+            replace_discs(figure, whole, (x, y))
             assembly = assemble(figure)
             reading = Reading(assembly, evidence(assembly, ink), (x, y))
             # At a scale far too coarse, a whole molecule passes for a few clean lines.
@@ -126,11 +142,14 @@ def all_readings(
             return
         readings.append(reading)
 
+    def viewed_px(bond_length: float) -> float:
+        return ink.size * (BOND_PX / bond_length) ** 2
+
     def best() -> float:
         return max((reading.legibility for reading in readings), default=0)
 
     for guess in guesses:
-        affordable = sum(ink.size * (BOND_PX / earlier) ** 2 for earlier in tried) < RETRY_BUDGET_PX
+        affordable = sum(map(viewed_px, tried)) < RETRY_BUDGET_PX or viewed_px(guess) < RETRY_BUDGET_PX / 8
         if (
             best() < 0.3
             and affordable
@@ -141,7 +160,9 @@ def all_readings(
             return readings
         if len(guesses) == 1 and bond_px and best() < 0.3:  # the hint was no help
             guesses += guess_bond_lengths(ink)
-    if best() > HOPELESS or (readings and ink.size * (BOND_PX / tried[-1]) ** 2 < RETRY_BUDGET_PX / 8):
+    if all(reading.is_tangled for reading in readings):
+        return readings
+    if best() > HOPELESS or viewed_px(tried[-1]) < RETRY_BUDGET_PX / 8:
         centre = max(readings, key=lambda reading: reading.confidence).assembly.figure.bond_px
         for number, factor in enumerate(OTHER_SCALES):
             agreed = number >= 1 and len({reading.cxsmiles for reading in readings}) == 1 and best() > 0.7

@@ -13,7 +13,7 @@ from chemextract.vision.draft import Draft
 from chemextract.vision.figure import box_of, distances_to_boxes
 from chemextract.vision.glyphs import bracketed_count
 from chemextract.vision.markush_marks import count_of
-from chemextract.vision.valence import WRONG_HYDROGENS_ODDS
+from chemextract.vision.valence import UNWRITTEN_CHARGE_ODDS, WRONG_HYDROGENS_ODDS
 
 LEAST_ION_ODDS = 0.1
 SALT_WORDS = re.compile(
@@ -86,6 +86,15 @@ def balance_charges(draft: Draft) -> None:
                 atom.SetFormalCharge(-1)
                 meaning.certainty = min(meaning.certainty / WRONG_HYDROGENS_ODDS, 0.95)
                 spare -= 1
+
+
+def trust_dative_bonds(draft: Draft) -> None:
+    """Chemists leave the charges off a bond from nitrogen to boron, so those are no cause for doubt."""
+    for stroke in draft.figure.strokes:
+        if stroke.a.text and stroke.b.text and {draft.meanings[end].text for end in (stroke.a, stroke.b)} == {"N", "B"}:
+            atoms = [draft.mol.GetAtomWithIdx(draft.atoms[end][0]) for end in (stroke.a, stroke.b)]
+            for end in (stroke.a, stroke.b) if {atom.GetFormalCharge() for atom in atoms} == {1, -1} else ():
+                draft.meanings[end].certainty = min(draft.meanings[end].certainty / UNWRITTEN_CHARGE_ODDS, 1)
 
 
 def copy_counted_fragments(draft: Draft) -> None:

@@ -23,7 +23,9 @@ def guess_bond_lengths(ink: Ink) -> list[float]:
             continue
         length = cv2.arcLength(outline, True)
         if parent >= 0 and (area := cv2.contourArea(outline)) > 0.45 * width * height:
-            holes.append(area)
+            # A small loop that nothing touches is an O.
+            alone = max(cv2.boundingRect(outlines[parent])[2:]) < min(1.4 * height, 0.3 * max(lines.shape))
+            holes += [area] * (not alone)
             corners = cv2.approxPolyDP(outline, max(0.012 * length, 1.3), True)
             rings += [area] * (5 <= len(corners) <= 6 and area > SMALLEST_RING_PX and cv2.isContourConvex(corners))
         elif parent < 0 and width < 1.25 * height < 0.55 * max(lines.shape) and length > 2.35 * np.hypot(width, height):
@@ -31,7 +33,8 @@ def guess_bond_lengths(ink: Ink) -> list[float]:
     letter = float(np.percentile(letters, 60, method="lower")) if letters else 0.0
     # Clean pentagons and hexagons are rings. Failing those, so is any hole too large for a letter.
     largest = [area for area in holes if area > max(1.3 * letter**2, 60)]
-    rings = [area for area in rings if area > 0.3 * np.percentile(largest or [0], 75)] or largest
+    rings = [area for area in rings if area > 0.3 * np.percentile(largest or [letter**2], 75)] or largest
     guesses = [float(np.sqrt(np.percentile(rings, 60) / RING_AREA))] if rings else []
-    guesses += [letter / LETTER_HEIGHT] * bool(letter) + [float(np.sqrt(lines.size)) / 4.5]
+    small_rings = [float(np.sqrt(np.percentile(holes, 75) / RING_AREA))] if len(holes) > 3 and not rings else []
+    guesses += [letter / LETTER_HEIGHT] * bool(letter) + small_rings + [float(np.sqrt(lines.size)) / 4.5]
     return [guess / shrink for guess in guesses]

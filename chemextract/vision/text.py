@@ -13,7 +13,7 @@ import numpy as np
 
 from chemextract.chem.formula import FLAT
 from chemextract.vision.ink import Ink
-from chemextract.vision.label_strip import cut_label, join_labels, label_window
+from chemextract.vision.label_strip import cut_label, join_labels, label_stretch, label_window
 from chemextract.vision.planes import Floats, softmax
 from chemextract.vision.runtime import network
 from chemextract.vision.vocabulary import ALPHABET
@@ -94,7 +94,7 @@ def read_texts(ink: Ink, boxes: Sequence[Floats], bands: Sequence[Floats], bond_
     if not len(boxes):
         return []
     windows = [label_window(box.tolist(), bond_px) for box in boxes]
-    probabilities = strip_columns("labels", [cut_label(ink, window) for window in windows])
+    probabilities = strip_columns("labels", [cut_label(ink, w, label_stretch(w, bond_px)) for w in windows])
     texts = []
     for box, band, (left, _, right, _), columns in zip(boxes, bands, windows, probabilities, strict=True):
         best, starts = best_path(columns, ALPHABET)

@@ -1,5 +1,6 @@
 """Chooses what each label means, so that every atom's valence works out."""
 
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -7,19 +8,23 @@ from rdkit import Chem
 
 from chemextract.chem.formula import FLAT
 from chemextract.chem.labels import Group, Stub, read_label
-from chemextract.vision.figure import Figure, Mark, Stroke
-from chemextract.vision.vocabulary import Node
+from chemextract.chem.structure import ATTACHMENT, labelled_atom
+from chemextract.vision.figure import Figure, Mark, Stroke, reachable
+from chemextract.vision.vocabulary import Line, Node
 
 MOST_REPAIRS = 10  # a figure that needs more is no molecule
 MOST_MISFITS = 3
 MOST_READINGS = 14
 LEAST_READING_ODDS = 0.002
 WRONG_HYDROGENS_ODDS = 0.35  # drawings do omit hydrogens, but a missed bond looks the same
+UNWRITTEN_CHARGE_ODDS = 0.7
 VARIABLE_ODDS = 0.6  # against an element that reads as well
 RARE_ELEMENT_ODDS = 0.5
 UNKNOWN_ODDS = 0.03  # a label that the grammar rejects wins only over readings less likely than this
 MISFIT_ODDS = 0.1
 UNBONDED_ODDS = 0.3  # of an atom or a label that ends up with no bond
+CROWDED_METHYL_ODDS = 0.9
+SURE_BOND = 0.995
 LEAST_BOND_ODDS = 1e-3  # the network is never surer than this that an order is wrong
 IMPOSSIBLE = 1e-5
 COMMON_ELEMENTS = frozenset("H C N O F P S Cl Br I B Si".split())
@@ -76,7 +81,33 @@ def settle_valences(figure: Figure) -> dict[Mark, Meaning]:
         _, stroke, order = max(moves, key=lambda move: move[0])
         stroke.redraw(order)
         fits |= {mark: fit(mark) for mark in (stroke.a, stroke.b)}
+    for mark in [mark for mark in figure.marks if mark.text and len(mark.strokes) > 1]:
+        group = current(mark).group
+        if (
+            group
+            and group.hydrogens
+            and usual_hydrogens(group.mol.GetAtomWithIdx(0), mark.valence) == group.hydrogens - 1
+        ):
+            _open_ring_at(mark)
+    _keep_as_methyls(figure)
     return _with_cyclohexyl({mark: current(mark) for mark in figure.marks if mark.text})
+
+
+def _open_ring_at(label: Mark) -> None:
+    """An OH in a ring, with its H plainly printed, has one bond too many. The least sure one goes."""
+    singles = [stroke for stroke in label.strokes if stroke.order == 1 and not stroke.other(label).text]
+    weakest = min(singles, key=lambda stroke: stroke.certainty, default=None)
+    if weakest and weakest.certainty < SURE_BOND and weakest.other(label) in reachable(label, (weakest,)):
+        weakest.redraw(0)
+
+
+def _keep_as_methyls(figure: Figure) -> None:
+    """A line that is plainly drawn, but that its label has no room for, only ends near that label."""
+    for stroke in figure.candidates:
+        label, atom = (stroke.a, stroke.b) if stroke.a.text else (stroke.b, stroke.a)
+        plain = not stroke.order and stroke.odds[Line.SINGLE] > 0.5
+        if plain and label.text and label.strokes and not atom.text and 0 < atom.valence < 4:
+            stroke.stop_short_of(label, CROWDED_METHYL_ODDS)
 
 
 def _with_cyclohexyl(meanings: dict[Mark, Meaning]) -> dict[Mark, Meaning]:
@@ -130,8 +161,11 @@ def _meaning(mark: Mark) -> Meaning:
             best.score = max(probability, 0.1) * UNKNOWN_ODDS * (MISFIT_ODDS if read_label(reading) else 1)
         if probability <= best.score or rank == MOST_READINGS or probability < LEAST_READING_ODDS:
             break
-        text = reading.strip(",;.:·") or reading
-        group, odds = _fitted(read_label(text, _stubs(mark, text)), text, mark.valence)
+        text = reading.strip(",;.:·" + "[" * ("]" not in reading) + "]" * ("[" not in reading)) or reading
+        stubs = _stubs(mark, text)
+        group, odds = _fitted(read_label(text, stubs), text, mark.valence)
+        if opened := _with_free_valence(text, stubs):
+            group, odds = opened, VARIABLE_ODDS
         if group and probability * odds > best.score:
             best = Meaning(
                 text, group, probability * (1 if group.has_variables else odds), probability * odds, odds >= 0.5
@@ -139,6 +173,21 @@ def _meaning(mark: Mark) -> Meaning:
             if odds == 1:
                 break
     return best
+
+
+def _with_free_valence(text: str, stubs: tuple[Stub, ...]) -> Group | None:
+    """The dash of a typed -CH2- is a bond to nothing. A carbanion, which it resembles, is far rarer."""
+    at_left = bool(re.match(r"-C(?![a-z])", text)) and all(place > 0 for place, _ in stubs)
+    at_right = bool(re.search(r"CH2?-$", text)) and all(place < len(text) for place, _ in stubs)
+    if at_left == at_right:
+        return None
+    bare = text.strip("-")
+    group = read_label(bare, (*((place - at_left, order) for place, order in stubs), (len(bare) * at_right, 1)))
+    if group is None or (group.hydrogens is not None and group.hydrogens + sum(order for _, order in stubs) != 3):
+        return None
+    mol = Chem.RWMol(group.mol)
+    mol.AddBond(group.ends[-1], mol.AddAtom(labelled_atom(ATTACHMENT)), Chem.BondType.SINGLE)
+    return Group(mol.GetMol(), group.ends[:-1], group.repeats)
 
 
 @lru_cache(maxsize=20_000)
@@ -171,5 +220,5 @@ def _fitted(group: Group | None, text: str, valence: int) -> tuple[Group | None,
         and usual_hydrogens(charged.GetAtomWithIdx(0), valence) == 0
         and not group.hydrogens
     ):
-        return Group(charged, group.ends, hydrogens=0), 0.1 if atom.GetSymbol() == "O" else 0.7
+        return Group(charged, group.ends, hydrogens=0), 0.1 if atom.GetSymbol() == "O" else UNWRITTEN_CHARGE_ODDS
     return (group, 0.05) if usual_hydrogens(atom, valence) is not None else (None, 0.0)

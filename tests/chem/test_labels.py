@@ -134,3 +134,8 @@ def test_counter_ions_are_told_from_captions():
 def test_so2_between_two_bonds_is_a_sulfone(text):
     group = read_label(text, ((0, 1), (len(text), 1)))
     assert all(group.mol.GetAtomWithIdx(end).GetSymbol() != "O" for end in group.ends)
+
+
+def test_the_start_of_a_caption_is_no_iodide():
+    assert read_counter_ion("(I-") is None
+    assert Chem.MolToSmiles(read_counter_ion("I-")) == "[I-]"

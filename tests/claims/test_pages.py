@@ -184,3 +184,11 @@ def test_the_cache_is_keyed_on_every_model(tmp_path, monkeypatch):
         file.write_text(json.dumps("changed"))
         folders.append(PageCache(tmp_path / "patent.pdf", 1, print).folder)
     assert len(set(folders)) == len(folders) > 3
+
+
+def test_a_doubtful_formula_is_confirmed_by_compounds_that_the_description_defines_differently():
+    text = f"§2§\n1. A compound of formula {AMIDE[:-1]} ??0.60}} wherein R1 is heterocyclyl."
+    claims = Claims.from_text(text, defined_terms('"Heterocyclyl" refers to a non-aromatic ring.'))
+    examples = "{O=C(Nc1ccco1)c1ccccc1} {O=C(Nc1ccccn1)c1ccccc1}"
+    checked = Claims(corroborated(claims, lambda number: examples * (number == 1)))
+    assert verdicts(checked, "O=C(NC1CCOC1)c1ccccc1", "O=C(Nc1ccco1)c1ccccc1") == ["covered", "undetermined"]

@@ -1,6 +1,7 @@
 """Each construct of claim language, in claims written for these tests."""
 
 import pytest
+from rdkit import Chem
 
 from chemextract import read_molecule
 from chemextract.claims.claim_set import Claims
@@ -211,3 +212,15 @@ def test_a_search_that_runs_out_of_time_is_undetermined(monkeypatch):
 def test_a_listed_compound_takes_in_its_isomers_but_not_its_deuterated_forms():
     text = "1. A compound selected from {CC(N)c1ccccc1} and {NCc1ccccc1}."
     check(text, {"C[C@H](N)c1ccccc1": YES, "[2H]C([2H])([2H])C(N)c1ccccc1": OPEN, "CCC(N)c1ccccc1": NO})
+
+
+def test_a_sheet_of_fused_rings_does_not_stall_the_search_for_ring_systems():
+    sheet = Chem.RWMol(Chem.MolFromSmiles("NC(=O)c1ccccc1"))
+    atoms = {(row, column): sheet.AddAtom(Chem.Atom(6)) for row in range(7) for column in range(14)}
+    for (row, column), atom in atoms.items():
+        for other in [(row, column + 1)] + [(row + 1, column)] * ((row + column) % 2):
+            if other in atoms:
+                sheet.AddBond(atom, atoms[other], Chem.BondType.SINGLE)
+    sheet.AddBond(0, atoms[3, 7], Chem.BondType.SINGLE)
+    result = match(f"1. A compound of formula {BENZAMIDE} wherein R1 is heteroaryl.", Chem.MolToSmiles(sheet))
+    assert (result.verdict, result.reason) == (OPEN, "the search ran out of time")

@@ -1,8 +1,9 @@
 from io import BytesIO
 
+import numpy as np
 import pymupdf
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from rdkit import Chem
 
 import chemextract
@@ -99,6 +100,12 @@ def test_a_box_that_cuts_a_molecule_grows_to_hold_it(example_pdf):
     assert read_from(example_pdf, (250, 365, 320, 418)) == [EXPECTED["4"]]
 
 
+def test_a_box_round_one_end_of_a_long_molecule_grows_to_the_other(drawing, saved):
+    smiles = Chem.CanonSmiles("C" + "Oc1ccc(cc1)CC" * 3 + "N")
+    image = drawing(smiles)
+    assert read_from(saved(image), (0, 0, image.width / 5, image.height)) == [smiles]
+
+
 def test_a_molecule_found_in_two_pieces_is_read_once(example_pdf):
     assert read_from(example_pdf, (205, 364, 285, 418), (275, 364, 345, 418)) == [EXPECTED["4"]]
 
@@ -149,3 +156,11 @@ def test_the_picture_marks_each_box(example_pdf, page):
     x0, y0, _, y1 = (edge * picture.width / page.width for edge in page.molecules[2].bbox)
     red, green, _ = picture.getpixel((int(x0 - 2), int(y0 + y1) // 2))
     assert red > 2 * green
+
+
+def test_a_blot_that_the_detector_takes_for_a_molecule_is_reported_and_not_read(saved):
+    noise = np.random.default_rng(0).random((40, 50))
+    blot = Image.fromarray((noise * 255).astype(np.uint8)).resize((500, 400), Image.Resampling.BICUBIC)
+    with open_document(saved(ImageOps.expand(blot, 300, 255))) as document:
+        found = find_drawings(document.page(1), [Detection((300, 300, 800, 700), 0.9, Region.MOLECULE)])
+    assert found == ([], [(300, 300, 800, 700)])

@@ -1,10 +1,12 @@
 import json
 
+import numpy as np
 import pytest
 
+from chemextract.vision.ink import to_ink
 from chemextract.vision.reader import all_readings
 from training.harvest import harvest
-from training.self_label import annotation_of, corrected_drawings, identity
+from training.self_label import VARIABLE_WEIGHT, annotation_of, corrected_drawings, from_agreement, identity
 
 
 def test_a_harvest_drops_duplicates_and_takes_corrections_back(example_pdf, tmp_path):
@@ -22,3 +24,10 @@ def test_a_harvest_drops_duplicates_and_takes_corrections_back(example_pdf, tmp_
 def test_a_harvest_never_overwrites_an_earlier_one(example_pdf, tmp_path):
     with pytest.raises(FileExistsError):
         harvest([example_pdf], tmp_path)
+
+
+def test_an_unlabelled_drawing_is_kept_only_if_it_reads_well_at_every_scale(drawing):
+    ink = to_ink(np.asarray(drawing("*Oc1ccccc1 |$R1$|")))
+    _, annotation, weight = from_agreement(ink)
+    assert (len(annotation.bonds), sorted(annotation.texts), weight) == (8, ["O", "R¹"], VARIABLE_WEIGHT)
+    assert from_agreement(np.maximum(ink, np.roll(ink, (9, 14), (0, 1)))) is None

@@ -1,11 +1,19 @@
+from random import Random
+
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from rdkit import Chem
 
 import chemextract
 from chemextract.chem import read_structure, write_esmiles
+from chemextract.vision.valence import _with_free_valence
 from chemextract.vision.vocabulary import Line
+from training.render.drawings import rasterise
+from training.render.molecule import Depiction
 from training.render.skeleton import Bond, Label, lay_out
+from training.render.style import Style
 
 
 def skeleton_of(smiles):
@@ -69,3 +77,33 @@ def test_a_circle_in_a_ring_makes_it_aromatic(read):
     for bond in skeleton.bonds:
         bond.line = Line.SINGLE
     assert read(skeleton) == "Oc1ccc2ncccc2c1<sep>"
+
+
+@pytest.mark.parametrize(("text", "place"), [("-CH2", 4), ("CH2-", 0), ("-CO", 3)])
+def test_a_typed_dash_beside_a_carbon_is_a_free_valence_and_no_charge(text, place):
+    group = _with_free_valence(text, ((place, 1),))
+    assert Chem.GetFormalCharge(group.mol) == 0
+    assert [atom.GetProp("atomLabel") for atom in group.mol.GetAtoms() if not atom.GetAtomicNum()] == ["_AP"]
+
+
+@pytest.mark.parametrize(("text", "place"), [("-O", 2), ("CO2-", 0), ("-Cl", 3), ("-CH3", 4)])
+def test_other_dashes_are_not(text, place):
+    assert _with_free_valence(text, ((place, 1),)) is None
+
+
+@pytest.mark.parametrize(
+    ("tone", "covers", "expected"),
+    [
+        (225, True, "*Nc1ccccc1<sep><c>0:Cy</c>"),
+        (90, True, "*Nc1ccccc1<sep><c>0:Cy</c>"),
+        (215, False, "CNc1ccccc1<sep>"),
+    ],
+    ids=["a pale ball", "a dark ball", "a highlight"],
+)
+def test_a_ball_at_the_end_of_a_bond_is_no_methyl(saved, tone, covers, expected):
+    skeleton = skeleton_of("CNc1ccccc1")
+    skeleton.xy[0] += 0.3 * np.subtract(*skeleton.xy[:2])
+    ink, annotation = rasterise(Depiction(skeleton, Style(), Random(0)), 50, margin=1)
+    ball = cv2.circle(np.zeros_like(ink), annotation.nodes[0].round().astype(int).tolist(), 24, 255 - tone, -1)
+    ink = np.where(ball > 0, ball, ink) if covers else np.maximum(ball, ink)
+    assert chemextract.recognize(saved(Image.fromarray(255 - ink))).esmiles == expected

@@ -177,3 +177,13 @@ def test_a_salt_named_in_words_is_not_dropped_silently(drawing, saved, words):
 def test_an_unsteady_hand_is_read(drawing, saved):
     image = drawing("CC(=O)Nc1ccc(O)cc1", style=Style(tremor=0.03, line_width=0.06), seed=3)
     assert chemextract.recognize(saved(image)).smiles == "CC(=O)Nc1ccc(O)cc1"
+
+
+def test_a_bond_from_nitrogen_to_boron_needs_no_printed_charges(drawing, saved):
+    smiles = "Cc1ccc2n1[B-](F)(F)[N+]1=CC=CC1=C2"
+    skeleton = lay_out(Chem.MolFromSmiles(smiles))
+    for label in filter(None, skeleton.labels):
+        label.charge = ""
+    result = chemextract.recognize(saved(drawing(skeleton, 60, Style(font_size=0.5))))
+    assert Chem.MolToInchi(Chem.MolFromSmiles(result.smiles)) == Chem.MolToInchi(Chem.MolFromSmiles(smiles))
+    assert result.confidence > 0.8

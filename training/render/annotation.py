@@ -19,6 +19,7 @@ class Annotation:
     brackets: Points = field(default_factory=lambda: np.zeros((0, 2)))  # where a bracket crosses a bond
     circles: Points = field(default_factory=lambda: np.zeros((0, 2)))
     bond_length: float = 1.0
+    has_pale_bonds: bool = False
 
     def moved(self, scale: float, shift: ArrayLike = (0, 0)) -> "Annotation":
         names = ("nodes", "boxes", "strips", "brackets", "circles")

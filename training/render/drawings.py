@@ -27,9 +27,12 @@ def random_depiction(molecules: MoleculeSource, rng: Random, label_rate: float =
         skeleton = lay_out(molecules(rng), rng)
         if np.isfinite(skeleton.xy).all() and skeleton.bonds:
             vary(skeleton, rng, label_rate)
-            style = random_style(rng)
-            if sum(map(bool, skeleton.labels)) > 0.4 * len(skeleton.labels) and rng.random() < 0.25:
-                style = replace(style, label_margin=rng.uniform(0.2, 0.5))  # a typed hyphen between spaces
+            wordy = sum(map(bool, skeleton.labels)) > 0.4 * len(skeleton.labels)
+            style = random_style(rng, old=(wordy or bool(skeleton.circled_rings)) and rng.random() < 0.35)
+            if wordy and rng.random() < 0.3:  # a typed hyphen between spaces
+                style = replace(style, label_margin=style.font_size * rng.uniform(0.25, 0.75))
+            if skeleton.is_cage() and rng.random() < 0.25:
+                style = replace(style, pale_share=0.3)
             depiction = Depiction(skeleton, style, rng)
             if depiction.is_legible():
                 return depiction
@@ -70,8 +73,8 @@ def _add_surrounding_text(depiction: Depiction, rng: Random, count: int) -> None
 def _add_ring_notes(depiction: Depiction, rng: Random) -> None:
     """Letters that name rings, and numbers that name positions."""
     style, xy, rings = depiction.style, depiction.skeleton.xy, depiction.skeleton.rings
-    for ring in rings if rng.random() < 0.05 else ():
-        depiction.add_text(rng.choice(("A", "B", "C", "D", "Ar", "Het")), xy[list(ring)].mean(0), style, 0.08)
+    for ring in rings if rng.random() < 0.07 else ():
+        depiction.add_text(rng.choice((*"ABCDHH", "Ar", "Het")), xy[list(ring)].mean(0), style, 0.08)
     small = replace(style, font_size=style.font_size * rng.uniform(0.5, 0.8))
     for ring in rings if rng.random() < 0.05 else ():
         for atom in rng.sample(ring, rng.randint(1, len(ring))):
@@ -92,11 +95,13 @@ def _add_clutter(depiction: Depiction, rng: Random) -> None:
         for _ in range(rng.randint(1, 3)):
             centre = skeleton.xy[rng.randrange(len(skeleton.xy))]
             sketch.fill(circle(centre, rng.uniform(0.3, 1.6), rng.uniform(0.6, 1.3)), rng.uniform(0.08, 0.4))
-    if rng.random() < 0.03:  # a part ringed for attention
+    if rng.random() < 0.045:  # a part ringed for attention
         centre, radius = skeleton.xy[rng.randrange(len(skeleton.xy))], rng.uniform(1.3, 2.6)
         frame = centre + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * (radius, rng.uniform(0.8, 2))
         outline = rng.choice((frame, circle(centre, radius, rng.uniform(0.6, 1.3))))
         draw_dashed(sketch, outline, rng.uniform(0.12, 0.3), width * 0.8)
+        if rng.random() < 0.5:
+            sketch.fill(outline, rng.uniform(0.08, 0.3))
     for _ in range(rng.randint(1, 2) if rng.random() < 0.025 else 0):  # curly arrows
         centre = skeleton.xy[rng.randrange(len(skeleton.xy))] + np.array([rng.gauss(0, 0.5), rng.gauss(0, 0.5)])
         curl = np.roll(circle(centre, rng.uniform(0.35, 0.8))[:-1], rng.randrange(32), 0)[: rng.randint(12, 22)]

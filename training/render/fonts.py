@@ -26,6 +26,9 @@ SYSTEM_PATTERNS = (
     "LinLibertine_R.otf", "OldStandard-Regular.ttf", "routed-gothic.ttf",
 )  # fmt: skip
 HANDWRITING_PATTERNS = ("Humor-Sans.ttf", "dkg.ttf", "Breip.ttf", "Rufscript010.ttf", "ComicNeue-Regular.otf")
+TYPEWRITER_PATTERNS = (
+    "cmuntt.ttf", "FreeMonoBold.ttf", "LiberationMono-Regular.ttf", "NimbusMonoPS-Regular.otf", "NimbusMonoPS-Bold.otf",
+)  # fmt: skip
 METRIC_PX = 100
 
 

@@ -11,7 +11,6 @@ from training.render.sketch import Glyph, Points, Sketch, circle
 from training.render.style import Style
 
 TOKEN = re.compile(r"([_^~]?)(.)")
-SCRIPT_RISE = 0.38  # of the font size
 
 
 @dataclass
@@ -57,7 +56,7 @@ def set_text(markup: str, style: Style) -> Lettering:
         font = font_for(ITALIC.get(style.font, style.font) if slanted else style.font, shown)
         gap = style.charge_gap * size * (mark == "^" and char in "+-")
         scale = style.script_size if mark in ("_", "^") else 1.0
-        baseline = cap_height / 2 + size * {"_": style.script_drop, "^": -SCRIPT_RISE}.get(mark, 0.0)
+        baseline = cap_height / 2 + size * {"_": style.script_drop, "^": -style.script_rise}.get(mark, 0.0)
         glyph = Glyph(shown, font, size * scale, x + gap * bool(boxes), baseline - gap / 2)
         x += (glyph_shape(font, shown).advance + style.tracking) * size * scale + gap
         box = glyph.box

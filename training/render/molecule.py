@@ -16,6 +16,7 @@ from training.render.wording import scripted
 SHORTEST_LINE = 0.22  # bond lengths of ink left between two labels
 RIM_RADIUS = 0.7
 LEVEL = 0.3  # a bond whose slope is below this can leave from a label's far end
+CROSSING = 0.45  # the sine of the least angle at which a bracket can be seen to cross its bond
 ALONG = np.linspace(0, 1, 41)[:, None]
 
 
@@ -34,6 +35,7 @@ class Depiction:
         self._bonds: list[tuple[tuple[int, int], tuple[int, int], Line]] = []
         self._ink: list[Points] = []  # points along every bond's visible part
         self._brackets: list[Points] = []
+        self._has_lost_bracket = False
         self._circles: list[Points] = []
         self._branches = skeleton.branches()
         for atom, label in enumerate(skeleton.labels):
@@ -47,7 +49,9 @@ class Depiction:
         self._draw_marks()
 
     def is_legible(self) -> bool:
-        """False if atoms coincide, or a label lies on a bond or another label."""
+        """False if atoms coincide, a label lies on a bond or another label, or a bracket runs along its bond."""
+        if self._has_lost_bracket:
+            return False
         nodes = np.array([position for position, _ in self._nodes.values()]).reshape(-1, 2)
         if (np.linalg.norm(nodes[:, None] - nodes, axis=2) < 0.27).sum() > len(nodes):
             return False
@@ -89,6 +93,7 @@ class Depiction:
             strips=np.array(strips).reshape(-1, 2, 2),
             brackets=np.array(self._brackets).reshape(-1, 2),
             circles=np.array(self._circles).reshape(-1, 2),
+            has_pale_bonds=self.style.pale_share > 0,
         )
 
     def _write(self, lettering: Lettering, origin: Points) -> None:
@@ -188,14 +193,23 @@ class Depiction:
         start, end = self._end(bond.a, bond.b), self._end(bond.b, bond.a)
         along, normal, length = unit_and_normal(start, end)
         cuts = np.array([self._clearance(bond.a, start, along), self._clearance(bond.b, end, -along)])
+        if bond.ring is None and (bond.a in self._letterings or bond.b in self._letterings):
+            cuts = np.maximum(cuts, [self.style.branch_gap * (len(self._around[a]) > 2) for a in (bond.a, bond.b)])
         cuts *= min(1, max(length - 0.18, 0) / max(cuts.sum(), 1e-6))
         first, last = start + along * cuts[0], end - along * cuts[1]
+        if self.style.slip:
+            slips = np.clip([self.rng.gauss(0, self.style.slip) for _ in range(2)], -0.25, 0.25) * (cuts > 0.15)
+            first, last = (first, last) + np.outer(slips * min(length - cuts.sum(), 1) + slips.mean() / 2, normal)
         trim_a, trim_b = (
             0 if a in self._letterings or len(self._around[a]) == 1 else self.style.inner_trim for a in (bond.a, bond.b)
         )
         side = self._side(bond, normal)
-        for a, b in self._visible_parts(first, last) if bond.line == Line.SINGLE else [(first, last)]:
-            draw_bond(self.sketch, a, b, bond.line, side, (trim_a, trim_b), self.style, self.rng)
+        if bond.line == Line.SINGLE and self.style.pale_share and self.rng.random() < self.style.pale_share:
+            half = normal * max(self.style.line_width / 2 - 0.01, 0.012)
+            self.sketch.fill([first + half, last + half, last - half, first - half], self.rng.uniform(0.25, 0.55))
+        else:
+            for a, b in self._visible_parts(first, last) if bond.line == Line.SINGLE else [(first, last)]:
+                draw_bond(self.sketch, a, b, bond.line, side, (trim_a, trim_b), self.style, self.rng)
         self._ink.append(first + ALONG[::4] * (last - first))
         self._bonds.append((self._node(bond.a, bond.b), self._node(bond.b, bond.a), bond.line))
 
@@ -231,11 +245,12 @@ class Depiction:
 
     def _draw_marks(self) -> None:
         skeleton, style, rng, xy = self.skeleton, self.style, self.rng, self.skeleton.xy
-        fullness = rng.triangular(0.3, 0.9, 0.7)
+        fullness = rng.triangular(0.25, 0.92, 0.65)
         for ring in (list(skeleton.rings[k]) for k in skeleton.circled_rings):
             centre = xy[ring].mean(0)
             radius = np.linalg.norm((xy[ring] + np.roll(xy[ring], 1, 0)) / 2 - centre, axis=1).min() * fullness
-            self.sketch.stroke(circle(centre, float(radius)), style.line_width)
+            slipped = centre + [rng.gauss(0, style.slip / 2) for _ in range(2)]
+            self.sketch.stroke(circle(slipped, float(radius)), style.line_width)
             self._circles.append(centre)
         for atom, name in skeleton.abstract_rings.items():
             self.sketch.stroke(circle(xy[atom], RIM_RADIUS), style.line_width)
@@ -247,17 +262,24 @@ class Depiction:
             self._draw_brackets(first, second, count)
 
     def _draw_brackets(self, first: Bond, second: Bond | None, count: str) -> None:
-        """With no `second` bond, the closing bracket stands clear of the drawing, on the nearer side."""
+        """With no `second` bond, the closing bracket stands past the label at its end, or else clear of the drawing."""
         rng, bonds = self.rng, self.skeleton.bonds
         crossings = [self._ink[bonds.index(bond)][rng.randint(2, 8)] for bond in (first, second) if bond]
         self._brackets += crossings
         if not second:
             (x, y), (left, _, right, _), gap = crossings[0], self.sketch.bounds(), rng.uniform(0.15, 0.5)
+            for atom in {first.a, first.b} & {atom for atom in self._letterings if len(self._around[atom]) == 1}:
+                left, _, right, _ = self._letterings[atom].box + np.tile(
+                    self._origins[atom] + self.skeleton.xy[atom], 2
+                )
+                left, right, gap = (left, np.inf, gap / 2) if left + right < 2 * x else (-np.inf, right, gap / 2)
             crossings = [crossings[0], np.array([left - gap if x - left < right - x else right + gap, y])]
         crossings = sorted(crossings, key=lambda point: point[0])
         inwards, _, span = unit_and_normal(*crossings)
-        if abs(inwards[0]) > 0.6 and rng.random() < 0.8:
+        ways = np.array([unit_and_normal(*self.skeleton.xy[[bond.a, bond.b]])[0] for bond in (first, second) if bond])
+        if abs(inwards[0]) > 0.6 and np.abs(ways[:, 0]).min() > CROSSING and rng.random() < 0.8:
             inwards = np.array([1.0, 0.0])
+        self._has_lost_bracket |= bool(np.abs(ways @ inwards).min() < CROSSING)
         half, square = rng.uniform(0.3, 0.7) if span < 1.6 else rng.uniform(0.35, 2.0), rng.random() < 0.5
         bulge = min(rng.choice((1, 1, rng.uniform(0.6, 2.2))), max(span, 1))
         shapes = [bracket(at, way, half, square, bulge) for at, way in zip(crossings, (inwards, -inwards), strict=True)]

@@ -54,6 +54,11 @@ class Skeleton:
             around[bond.b].append(bond.a)
         return around
 
+    def is_cage(self) -> bool:
+        return any(len({*ring} & {*other}) > 2 for k, ring in enumerate(self.rings) for other in self.rings[:k]) or (
+            sum(len(ring) == 4 for ring in self.rings) > 3
+        )
+
     def add_atom(self, position: Points, label: Label | None = None) -> int:
         self.xy = np.vstack([self.xy, position])
         self.labels.append(label)

@@ -14,7 +14,7 @@ ODD_LINES = (Line.WEDGE, Line.HASH, Line.WAVY, Line.BOLD, Line.DASHED)
 
 def vary(skeleton: Skeleton, rng: Random, label_rate: float = 0.0) -> None:
     """`label_rate` raises the share of atoms that get invented text."""
-    markush, square = rng.random() < 0.38, rng.random() < 0.2
+    markush, square = rng.random() < max(0.45, 0.75 * label_rate), rng.random() < 0.25
     if square or rng.random() < 0.12:
         _spell_out_carbons(skeleton, rng, rng.choice((0.4, 1.0, 1.0)), rings_too=rng.random() < 0.12)
     if rng.random() < 0.35:
@@ -26,7 +26,11 @@ def vary(skeleton: Skeleton, rng: Random, label_rate: float = 0.0) -> None:
         _add_geminal_variables(skeleton, rng)
     _restyle_bonds(skeleton, rng)
     _bend(skeleton, rng)
-    if rng.random() < (0.3 if markush else 0.1):
+    if (markush or square) and rng.random() < 0.3:
+        _leave_a_free_valence(skeleton, rng)
+    if rng.random() < 0.15:
+        _crowd_an_end(skeleton, rng)
+    if rng.random() < (0.3 if markush or square else 0.08):
         _circle_aromatic_rings(skeleton)
     if markush:
         _add_floating_bonds(skeleton, rng)
@@ -136,8 +140,30 @@ def _bend(skeleton: Skeleton, rng: Random) -> None:
     if rng.random() < 0.16:
         squash = rng.uniform(0.74, 1.3)
         xy[:] = xy @ np.array([[squash, 0], [rng.choice((0, 0, rng.uniform(-0.35, 0.35))), 1 / squash]])
+    elif rng.random() < 0.05:  # the stencilled rings of older patents
+        xy *= rng.choice(((1.26, 0.87), (1.26, 0.87), (0.87, 1.17)))
     if rng.random() < 0.2:
         xy += np.random.default_rng(rng.getrandbits(32)).normal(0, rng.uniform(0.01, 0.07), xy.shape)
+
+
+def _leave_a_free_valence(skeleton: Skeleton, rng: Random) -> None:
+    """A short, level bond to nothing, as substituents are drawn in tables."""
+    xy = skeleton.xy
+    for end, around in enumerate(skeleton.neighbours()):
+        if len(around) == 1 and abs(xy[end, 1] - xy[around[0], 1]) < 0.2 and rng.random() < 0.6:
+            skeleton.labels[end] = None
+            xy[end] = xy[around[0]] + unit_and_normal(xy[around[0]], xy[end])[0] * rng.uniform(0.45, 0.9)
+
+
+def _crowd_an_end(skeleton: Skeleton, rng: Random) -> None:
+    """Swings an end towards some atom that it is not bonded to."""
+    xy = skeleton.xy
+    for end, around in enumerate(skeleton.neighbours()):
+        if len(around) == 1 and len(xy) > 3 and rng.random() < 0.4:
+            angles = rng.sample(range(-50, 51, 5), 21)
+            places = [xy[around[0]] + (xy[end] - xy[around[0]]) @ rotation(np.radians(angle)) for angle in angles]
+            others = np.delete(xy, [end, around[0]], 0)
+            xy[end] = next((at for at in places if 0.5 < np.linalg.norm(others - at, axis=1).min() < 0.8), xy[end])
 
 
 def _circle_aromatic_rings(skeleton: Skeleton) -> None:
@@ -153,7 +179,7 @@ def _add_floating_bonds(skeleton: Skeleton, rng: Random) -> None:
         edges = [(a, b) for a, b in zip(ring, ring[1:] + ring[:1], strict=True) if len(around[a]) + len(around[b]) < 6]
         centre = skeleton.xy[list(ring)].mean(0)
         for a, b in rng.sample(edges, min(len(edges), rng.choice((0, 0, 1, 1, 2)))):
-            crossing = skeleton.xy[a] + (skeleton.xy[b] - skeleton.xy[a]) * rng.uniform(0.3, 0.7)
+            crossing = skeleton.xy[a] + (skeleton.xy[b] - skeleton.xy[a]) * rng.triangular(0.15, 0.85)
             outwards = (crossing - centre) / max(float(np.linalg.norm(crossing - centre)), 1e-3)
             outwards = outwards @ rotation(rng.gauss(0, 0.22))
             depth = float(np.linalg.norm(crossing - centre)) * rng.choice(
@@ -230,7 +256,11 @@ def _add_brackets(skeleton: Skeleton, rng: Random) -> None:
         if len(around[atom]) == 2
     ]
     chain = [bond for bond in plain if bond.ring is None]
-    if adjacent and rng.random() < 0.55:
+    ends = {atom for atom, label in enumerate(skeleton.labels) if label and len(around[atom]) == 1}
+    level = [b for b in skeleton.bonds if {b.a, b.b} & ends and abs(skeleton.xy[b.a, 1] - skeleton.xy[b.b, 1]) < 0.55]
+    if level and rng.random() < 0.15:
+        skeleton.brackets.append((rng.choice(level), None, rng.choice(wording.COUNTS)))
+    elif adjacent and rng.random() < 0.55:
         skeleton.brackets.append((*rng.choice(adjacent), rng.choice(wording.COUNTS)))
     elif chain and rng.random() < 0.3:
         skeleton.brackets.append((rng.choice(chain), None, rng.choice(wording.COUNTS)))

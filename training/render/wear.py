@@ -29,8 +29,9 @@ def wear(ink: Ink, annotation: Annotation, rng: Random) -> tuple[Ink, Annotation
     if rng.random() < 0.2:
         ink, annotation = _skew(ink, annotation, rng)
     kind = rng.choices(("clean", "small", "scan", "bad scan", "fax"), (0.27, 0.2, 0.27, 0.19, 0.07))[0]
-    if cv2.erode(cv2.inRange(ink, np.array(15), np.array(125)), np.ones((6, 6), np.uint8)).any():
-        kind = rng.choice(("clean", "small"))  # a threshold would turn a highlight into a blot
+    highlighted = cv2.erode(cv2.inRange(ink, np.array(15), np.array(125)), np.ones((6, 6), np.uint8)).any()
+    if highlighted or annotation.has_pale_bonds:  # a threshold would turn the one into a blot, and lose the other
+        kind = rng.choice(("clean", "small"))
     bond_px = {"clean": rng.uniform(22, 50), "small": rng.uniform(12, 22), "fax": rng.uniform(15, 26)}.get(
         kind, rng.uniform(22, 50)
     )
@@ -69,7 +70,7 @@ def reproduce(ink: Ink, rng: Random) -> Ink:
         y, x = (rng.randrange(side) for side in ink.shape)
         part = slice(y // 2, y + ink.shape[0] // 4), slice(x // 2, x + ink.shape[1] // 4)
         ink = ink.copy()
-        ink[part] = ink[part] * rng.uniform(0.3, 0.7)
+        ink[part] = ink[part] * rng.uniform(0.22, 0.7)
     if rng.random() < 0.1:
         ink = np.clip(ink + noise(ink.shape, rng) * rng.uniform(2, 12), 0, 255).astype(np.uint8)
     if rng.random() < 0.3:

@@ -23,11 +23,15 @@ def scripted(text: str, mark: str) -> str:
     return "".join(mark + char for char in text)
 
 
+def _letter_pairs(rng: Random) -> list[str]:
+    return ["".join(rng.choices(case, k=2)) for case in (string.ascii_uppercase,) * 3 + (string.ascii_lowercase,)]
+
+
 def variable(rng: Random, mark: str | None = None) -> str:
     stem = rng.choice(["R"] * 22 + [*"XXXXYYYZZZAABLLQQWWGEMVUTJDK", "Ar", "Ar", "Het", "Cy", "Hal", "Alk"])
     number, letter = (
         str(rng.choice((rng.randint(1, 9), rng.randint(1, 9), rng.randint(0, 40)))),
-        rng.choice([*"aaaabbbcccddeefghijklpqstuwxyzABCDLNX", "aa", "cc", "AA", "XA", "Ar", "N", "Y", "Z"]),
+        rng.choice([*"aaaabbbcccddeefghijklmmnnopqrstuvwxyzABCDEFGHLMNPSWXYZ", "aa", "cc", "Ar", *_letter_pairs(rng)]),
     )
     suffix = rng.choices(("", number, letter, number + letter, letter + number), (2.5, 6, 2.6, 1.6, 0.6))[0]
     prime = rng.choice(("'", "′", "''", '"', "’")) if rng.random() < 0.08 else ""
@@ -45,6 +49,8 @@ def repeated_variable(rng: Random) -> Label:
 def end_label(rng: Random, markush: bool) -> Label:
     """Text for the end of a chain."""
     choice = rng.random()
+    if markush and choice < 0.12:
+        return repeated_variable(rng)
     if markush and choice < 0.6:
         return Label(variable(rng))
     if markush and choice < 0.68:
@@ -61,7 +67,7 @@ def end_label(rng: Random, markush: bool) -> Label:
         for _ in range(rng.choices((0, 1, 2, 3), (4, 5, 1, 0.3))[0]):
             before, _, after = rng.choice(words("prefixes")).partition("|")
             forward, mirrored = before + forward, mirrored + after
-    if rng.random() < 0.03:  # typewriters leave gaps
+    if rng.random() < 0.06:  # typewriters leave gaps
         forward = mirrored = re.sub(r"(?<=[\d)])(?=[A-Z])", " ", forward)
     return Label(formula(forward), mirrored=formula(mirrored or forward))
 
