@@ -87,7 +87,7 @@ def counted_variable(case: Case) -> None:
     bond_into_a_ring(case, case.rng.choice("nmp"))
 
 
-def brackets(case: Case, smarts: str = "[CH2;R0]") -> None:
+def brackets(case: Case, smarts: str = "[CH2;D2;R0]") -> None:
     (atom,), count = case.take(smarts), case.rng.choice("nmp")
     first, second = (bond for bond in case.skeleton.bonds if atom in (bond.a, bond.b))
     case.skeleton.brackets.append((first, second, count))

@@ -13,7 +13,7 @@ from chemextract.pages.view import View
 from chemextract.vision.confidence import unsure_places
 from chemextract.vision.detector import Detection
 from chemextract.vision.draft import UNCERTAIN
-from chemextract.vision.extent import extent, separate_molecules
+from chemextract.vision.extent import extent, ink_extent, separate_molecules
 from chemextract.vision.ink import to_ink
 from chemextract.vision.reader import HOPELESS, Effort, Reading, read_drawing
 from chemextract.vision.scale import guess_bond_lengths
@@ -46,6 +46,7 @@ class Drawing:
     parts: list[Box]  # one for each independent molecule, if the reading holds several
     unsure: list[tuple[str, tuple[float, float]]]  # what is doubtful, and where
     bonds: np.ndarray  # (m, 2, 2)
+    reach: Box  # of its lines, which go on past its box where a crop has cut a bond
 
     def ink_boxes(self) -> list[Box]:
         """Boxes that cover the structure, and leave out a caption that stands in a corner of its box."""
@@ -79,7 +80,8 @@ def read_apart_from(page: Page, box: Box, bond_length: float, known: list[Drawin
     drawing = _read_around(page, box, bond_length)
     if drawing is None or _is_frame(drawing) or any(_share_atoms(drawing, other) for other in known):
         return None
-    return drawing if len(drawing.bonds) >= FEWEST_BONDS and 0.7 < drawing.bond_length / bond_length < 1.4 else None
+    bonds = sum(3 if stroke.order == 3 else 1 for stroke in drawing.reading.assembly.figure.strokes)
+    return drawing if bonds >= FEWEST_BONDS and 0.7 < drawing.bond_length / bond_length < 1.4 else None
 
 
 def _is_frame(drawing: Drawing) -> bool:
@@ -118,7 +120,7 @@ def _read_around(page: Page, box: Box, bond_length: float | None = None) -> Draw
             drawing = _read(page, crop, _scale(page, crop, SHARP_BOND_PX / bond_length), box, bond_length)
         except NoStructureError:
             return drawing
-        needed = intersection(grown(drawing.box, EDGE * drawing.bond_length), page.box)
+        needed = intersection(grown(drawing.reach, EDGE * drawing.bond_length), page.box)
         blurred = not page.is_image and drawing.bond_length < 0.6 * bond_length
         hopeless = drawing.reading.is_tangled or (drawing.reading.legibility < HOPELESS and attempt)
         if hopeless or (share_inside(needed, crop) > 0.9999 and not blurred):
@@ -191,6 +193,7 @@ def _read_view(
         [on_page(part) for part in separate_molecules(assembly)],
         [(name, centre(on_page(np.tile(xy, 2)))) for name, xy in unsure_places(assembly)],
         view.on_page(np.array([stroke.ends for stroke in assembly.figure.strokes]) + reading.origin),
+        on_page(ink_extent(assembly)),
     )
 
 

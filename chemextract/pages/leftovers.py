@@ -19,6 +19,7 @@ FONT_PX, RING_BOND_PX = 12, 24
 SMALLEST, LARGEST = 1.5, 24  # font sizes
 LABEL_GAP = 0.5
 MOST_PIECES = 16
+GROUP = re.compile(r"Ph|Ar|R\d?|TMS|TIPS|[nt]?-?Bu")
 ATOM_LABEL = re.compile(r"(?![IVX]+$|[A-G]$)[^\s\d(]\S{0,11}")
 
 
@@ -66,6 +67,11 @@ def second_look(
             ]
             doubtful += stumps  # the one side chain that could be read
             unread.append(union([box, *(drawing.box for drawing in stumps)]))
+    for word in (word for word in words if GROUP.fullmatch(word.text)):  # Ph-≡ is too slight for the detector
+        box = intersection(tuple(np.add(word.box, np.multiply((-1, 0, 1, 0), 2 * bond_length)).tolist()), page.box)
+        if not any(area(intersection(word.box, drawing.box)) for drawing in drawings + new):
+            found = read_apart_from(bare, box, bond_length, sound + new)
+            new += [found] if found and "#" in found.reading.cxsmiles and found.reading.legibility > SOUND else []
     replaced = unread + [drawing.box for drawing in new]
     wrong = [
         drawing

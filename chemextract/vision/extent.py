@@ -21,11 +21,21 @@ def extent(assembly: Assembly) -> Floats:
     return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
 
 
+def ink_extent(assembly: Assembly) -> Floats:
+    """With the ink that is joined to its vertices, up to a bond's length further."""
+    figure, box = assembly.figure, extent(assembly)
+    vertices = np.reshape([mark.xy for mark in figure.marks if not mark.text], (-1, 2))
+    boxes = np.vstack([box, figure.blobs[(distances_to_boxes(vertices, figure.blobs) == 0).any(0)]])
+    low, high = box[:2] - figure.bond_px, box[2:] + figure.bond_px
+    return np.concatenate([np.maximum(boxes[:, :2].min(0), low), np.minimum(boxes[:, 2:].max(0), high)])
+
+
 def separate_molecules(assembly: Assembly) -> list[Floats]:
     """A box for each molecule. The ions of a salt, and a ring with its floating substituents, count as one."""
     figure = assembly.figure
     groups = _joined_fragments(figure)
-    dotted = any(text.best.startswith("·") for text in figure.loose_texts)
+    _, top, _, bottom = _box(figure.marks, figure.bond_px)
+    dotted = any(text.best.startswith("·") and top < text.box[1] < bottom for text in figure.loose_texts)
     mol = assembly.structure.mol
     if (
         len(groups) == 1

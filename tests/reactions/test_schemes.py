@@ -198,3 +198,13 @@ def test_an_example_with_a_yield_that_does_not_fit_its_template_is_named(paper):
         "m4 has a yield but does not fit the template, so it has no reaction"
     ]
     assert not example.warnings
+
+
+def test_a_level_alkyne_with_one_label_is_a_reactant(paper):
+    paper.text(100, 103, "Ph")
+    paper.line((108, 100), (120, 100), (135, 100))
+    for y in (97.4, 102.6):
+        paper.line((120, y), (135, y))
+    paper.arrow((170, 100), (260, 100))
+    paper.molecule(330, 100, "CC(=O)c1ccccc1")
+    assert read(paper.png()) == ["C#Cc1ccccc1>>CC(=O)c1ccccc1"]
