@@ -67,7 +67,7 @@ def second_look(
             ]
             doubtful += stumps  # the one side chain that could be read
             unread.append(union([box, *(drawing.box for drawing in stumps)]))
-    for word in (word for word in words if GROUP.fullmatch(word.text)):  # Ph-≡ is too slight for the detector
+    for word in _lone_groups(words, around):  # Ph-≡ is too slight for the detector
         box = intersection(tuple(np.add(word.box, np.multiply((-1, 0, 1, 0), 2 * bond_length)).tolist()), page.box)
         if not any(area(intersection(word.box, drawing.box)) for drawing in drawings + new):
             found = read_apart_from(bare, box, bond_length, sound + new)
@@ -80,6 +80,13 @@ def second_look(
         and (any(area(intersection(drawing.box, box)) for box in replaced) or _is_framed_text(drawing.box, words))
     ]
     return wrong, new, unread
+
+
+def _lone_groups(words: list[Word], around: Surroundings) -> list[Word]:
+    """Labels such as Ph that stand level with an arrow."""
+    levels = np.array([route[:, 1].mean() for arrow in around.arrows for route in arrow.routes])
+    groups = (word for word in words if GROUP.fullmatch(word.text))
+    return [word for word in groups if np.abs(levels - centre(word.box)[1]).min() < 1.5 * around.font_size]
 
 
 def _pieces(page: Page, sound: list[Drawing], around: Surroundings, words: list[Word]) -> list[Box]:
