@@ -48,4 +48,4 @@ def name_to_smiles(name: str) -> str | None:
         if answer := process.stdout.readline():
             return answer.strip() or None
         _process.cache_clear()
-    raise InputError(f"OPSIN's Java process stopped while reading {name[:80]!r}; it needs 400 MB of memory")
+    raise InputError(f"OPSIN's Java process stopped while reading {name[:80]!r}; memory may be short")

@@ -73,16 +73,15 @@ def _is_running_text(line: Word, lines: list[Word]) -> bool:
 
 def _headings(lines: list[Word], drawings: list[Drawing]) -> Iterator[tuple[Word, str, int]]:
     """Each heading that stands over just one drawing, with its number and that drawing's index."""
-    matches = (
-        (line, HEADING.fullmatch(line.text.translate(FLAT))) for line in lines if len(line.text) < LONGEST_HEADING
-    )
     served = set()
-    for line, match in sorted((pair for pair in matches if pair[1]), key=lambda pair: -pair[0].box[1]):
+    for line in sorted(lines, key=lambda line: -line.box[1]):
+        if len(line.text) >= LONGEST_HEADING or not (match := HEADING.fullmatch(line.text.translate(FLAT))):
+            continue
         x0, y0, x1, y1 = line.box
         reach = REACH_OF_HEADING * (y1 - y0)
         below = [k for k, d in enumerate(drawings) if y0 < d.box[1] < y1 + reach and x0 - reach < d.box[2]]
         below = [k for k in below if drawings[k].box[0] < x1 + reach]
-        if match and len(below) == 1 and below[0] not in served and not _has_neighbour(drawings[below[0]], drawings):
+        if len(below) == 1 and below[0] not in served and not _has_neighbour(drawings[below[0]], drawings):
             served.add(below[0])
             yield line, match["number"] or match["example"], below[0]
 

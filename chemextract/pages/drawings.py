@@ -146,20 +146,22 @@ def _read(page: Page, crop: Box, scale: float, focus: Box | None = None, bond_le
         view = replace(view, ink=cell)
     words = [word for word in page.typeset_words() if share_inside(word.box, crop) > 0.5]
     upright = _read_view(page, view, words, focus, bond_length and bond_length * scale)
-    meanings = upright.reading.assembly.meanings.values()
-    # On its side, N reads as Z, and other labels read badly.
-    if not meanings or upright.reading.is_tangled:
+    if not upright.reading.assembly.meanings or upright.reading.is_tangled:
         return upright
-    if upright.reading.legibility > UPRIGHT and not any(meaning.text == "Z" for meaning in meanings):
+    if upright.reading.legibility > UPRIGHT and not _has_z(upright):
         return upright
     for quarters in (-1, 1):
         with suppress(NoStructureError):
             turned = _read_view(page, view.turned(quarters), [], focus, upright.bond_length * scale, quick=True)
-            plain = not any(meaning.text == "Z" for meaning in turned.reading.assembly.meanings.values())
-            plain = plain and _oddities(turned) <= _oddities(upright)
+            plain = not _has_z(turned) and _oddities(turned) <= _oddities(upright)
             if plain and turned.reading.confidence > max(upright.reading.confidence + 0.1, UPRIGHT):
                 return turned
     return upright
+
+
+def _has_z(drawing: Drawing) -> bool:
+    """On its side, N reads as Z."""
+    return any(meaning.text == "Z" for meaning in drawing.reading.assembly.meanings.values())
 
 
 def _oddities(drawing: Drawing) -> int:

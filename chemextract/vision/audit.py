@@ -30,8 +30,9 @@ def audit(figure: Figure, ink: Ink) -> None:
         return
     scale = BOND_PX / figure.bond_px
     lines = darker_than(rescale(ink, scale), FAINT)
-    inked = dict(zip(figure.strokes, _inked_shares(figure, lines, scale), strict=True))
-    for ends in list(_left_over_lines(figure, lines, scale)):
+    left_over = list(_left_over_lines(figure, lines, scale))
+    inked = dict(zip(figure.strokes, _inked_shares(figure, lines, scale), strict=True)) if left_over else {}
+    for ends in left_over:
         beside = _bond_beside(figure, ends)
         if beside is None:
             _add_bond(figure, ends)

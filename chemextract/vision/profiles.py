@@ -15,8 +15,8 @@ from chemextract.vision.vocabulary import Line, Node
 
 SUSPECT = 0.001  # the network's odds of bold, above which a bond is measured
 BOLD_RATIO, PLAIN_RATIO = 1.9, 1.35  # to the width of the drawing's plain bonds; between them the network decides
-HEAD_RATIO, CLEAR = 2.3, 0.55  # an arrowhead's width to its shaft's; bond lengths from its tip to anything else
 SURELY_BOLD = 2.2  # the same ratio, whatever the network says
+HEAD_RATIO, CLEAR = 2.3, 0.55  # an arrowhead's width to its shaft's; bond lengths from its tip to anything else
 FEWEST_BONDS = 3  # to tell what is usual in a drawing
 MEASURED_ODDS = 0.75  # of what is measured here, against the network
 CROWDED = 0.3  # bond lengths from a bond's middle to another bond, whose line could pass for its second one
